@@ -1,0 +1,77 @@
+package files
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path"
+	"strings"
+)
+
+// Stdin is the Path of standard input.
+const Stdin = "-"
+
+// ErrCutShort reports a file that ended before the size it was listed with.
+var ErrCutShort = errors.New("the file was cut short while it was read")
+
+// A File is an input as it was when it was listed.
+type File struct {
+	Path        string // a local path, Stdin, or a URI with its host
+	Size        int64  // -1 for a stream, which is read once, from its start
+	BlockSize   int64  // as Hadoop sees it: 32 MiB on a local disk
+	Replication int
+}
+
+// An Entry is a file or a directory.
+type Entry struct {
+	File
+	IsDir bool
+}
+
+// Name returns the last element of the path.
+func (f File) Name() string { return path.Base(f.Path) }
+
+// Hidden reports whether Hadoop would skip the file for its name.
+func (f File) Hidden() bool { return hidden(f.Name()) }
+
+func hidden(name string) bool { return strings.HasPrefix(name, "_") || strings.HasPrefix(name, ".") }
+
+// Open returns the file's bytes from offset up to Size, unbuffered. What was
+// appended since the listing is left out, so that all ranges see one file. If
+// it ends early, Read fails with ErrCutShort.
+func (f File) Open(offset int64) (io.ReadCloser, error) {
+	switch {
+	case offset < 0 || f.Size < 0 && offset > 0:
+		return nil, fmt.Errorf("%s: cannot start reading at byte %d", f.Path, offset)
+	case f.Path == Stdin:
+		return io.NopCloser(os.Stdin), nil
+	}
+	offset = min(offset, max(f.Size, 0))
+	r, err := on(f.Path, func(fsys FileSystem, name string) (io.ReadCloser, error) { return fsys.Open(name, offset) })
+	if err != nil || f.Size < 0 {
+		return r, err
+	}
+	return &sizedReader{r, f, offset}, nil
+}
+
+// A sizedReader holds a file to its listed size.
+type sizedReader struct {
+	io.ReadCloser
+	file   File
+	offset int64
+}
+
+func (r *sizedReader) Read(p []byte) (int, error) {
+	left := r.file.Size - r.offset
+	if left == 0 {
+		return 0, io.EOF
+	}
+	n, err := r.ReadCloser.Read(p[:min(int64(len(p)), left)])
+	r.offset += int64(n)
+	if errors.Is(err, io.EOF) && int64(n) < left {
+		err = fmt.Errorf("%s: %w (it had %d bytes, and now has none at %d); run again when nothing is changing it",
+			r.file.Path, ErrCutShort, r.file.Size, r.offset)
+	}
+	return n, err
+}

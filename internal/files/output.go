@@ -1,0 +1,180 @@
+package files
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"sync"
+	"sync/atomic"
+)
+
+// The names that Hadoop's FileOutputCommitter gives to work in progress and to
+// the mark of a finished job.
+const (
+	temporaryName = "_temporary"
+	successName   = "_SUCCESS"
+)
+
+// An Output is a job's result directory. Until Commit it holds only
+// _temporary, which List refuses to read, even if the process is killed. Its
+// methods are safe for concurrent use.
+type Output struct {
+	dir        string
+	parents    []string     // those made for dir, innermost first
+	unfinished atomic.Int64 // parts that are open, or failed
+
+	mu    sync.RWMutex
+	ended bool
+}
+
+// NewOutput makes dir and its missing parents. If dir exists, even empty, it
+// is left alone and the error matches fs.ErrExist.
+func NewOutput(dir string) (*Output, error) {
+	o := &Output{dir: dir}
+	if err := o.claim(); err != nil {
+		if errors.Is(err, fs.ErrExist) {
+			return nil, explained{err, fmt.Sprintf("output directory %s already exists; remove it, or choose another name", dir)}
+		}
+		o.removeParents()
+		return nil, fmt.Errorf("cannot make output directory %s: %w", dir, err)
+	}
+	return o, nil
+}
+
+func (o *Output) claim() error {
+	for dir := parent(o.dir); dir != ""; dir = parent(dir) {
+		if _, err := Stat(dir); err == nil {
+			break
+		} else if !isMissing(err) {
+			return err
+		}
+		o.parents = append(o.parents, dir)
+	}
+	if len(o.parents) > 0 {
+		if err := MkdirAll(o.parents[0]); err != nil {
+			return err
+		}
+	}
+	if err := do(o.dir, FileSystem.Mkdir); err != nil {
+		return err
+	}
+	// HDFS lets two racing jobs make one directory, but only one create a file.
+	err := MkdirAll(o.staged(""))
+	if err == nil {
+		err = touch(o.staged(successName))
+	}
+	if err != nil && !errors.Is(err, fs.ErrExist) {
+		_ = RemoveAll(o.dir)
+	}
+	return err
+}
+
+func touch(name string) error {
+	w, err := Create(name)
+	if err != nil {
+		return err
+	}
+	return w.Close()
+}
+
+func (o *Output) staged(name string) string { return Join(o.dir, temporaryName, name) }
+
+// Create starts the part file of that name. It must be closed before Commit.
+func (o *Output) Create(name string) (io.WriteCloser, error) {
+	o.mu.RLock()
+	defer o.mu.RUnlock()
+	if o.ended {
+		return nil, o.errEnded()
+	}
+	w, err := Create(o.staged(name))
+	if err != nil {
+		return nil, err
+	}
+	o.unfinished.Add(1)
+	return &part{file: w, output: o}, nil
+}
+
+// Commit moves the parts into place, and then _SUCCESS. It refuses if a part
+// is still open or could not be written. When it fails, call Abort.
+func (o *Output) Commit() error {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if o.ended {
+		return o.errEnded()
+	}
+	if n := o.unfinished.Load(); n > 0 {
+		return fmt.Errorf("%s: %d of its files were not written to the end", o.dir, n)
+	}
+	parts, err := ReadDir(o.staged(""))
+	if err != nil {
+		return err
+	}
+	for _, part := range parts {
+		if part.Name() == successName {
+			continue
+		}
+		if err := o.publish(part.Name()); err != nil {
+			return err
+		}
+	}
+	if err := o.publish(successName); err != nil {
+		return err
+	}
+	o.ended = true
+	_ = RemoveAll(o.staged("")) // The result is whole, with or without this empty directory.
+	return nil
+}
+
+func (o *Output) publish(name string) error { return Rename(o.staged(name), Join(o.dir, name)) }
+
+// Abort removes all that NewOutput and Create made. After a successful Commit
+// it does nothing, so it can be deferred.
+func (o *Output) Abort() {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if !o.ended {
+		o.ended = true
+		_ = RemoveAll(o.dir) // What cannot be removed has no _SUCCESS.
+		o.removeParents()
+	}
+}
+
+func (o *Output) removeParents() {
+	for _, dir := range o.parents {
+		_ = do(dir, FileSystem.Remove) // It stays if another job has used it since.
+	}
+}
+
+func (o *Output) errEnded() error {
+	return &fs.PathError{Op: "write", Path: o.dir, Err: fs.ErrClosed}
+}
+
+// A part tells its Output once it is written and closed without an error.
+type part struct {
+	file   io.WriteCloser
+	output *Output
+	err    error // the first failure
+	closed bool
+}
+
+func (p *part) Write(data []byte) (n int, err error) {
+	if p.err == nil {
+		n, p.err = p.file.Write(data)
+	}
+	return n, p.err
+}
+
+func (p *part) Close() error {
+	if p.closed {
+		return p.err
+	}
+	p.closed = true
+	if err := p.file.Close(); p.err == nil {
+		p.err = err
+	}
+	if p.err == nil {
+		p.output.unfinished.Add(-1)
+	}
+	return p.err
+}
