@@ -1,0 +1,68 @@
+// Package hadooptest gives tests the cluster that the environment points to.
+// They carry the build tag "hadoop", and scripts/with-cluster.sh runs them.
+package hadooptest
+
+import (
+	"crypto/rand"
+	"os"
+	"os/exec"
+	"strings"
+	"testing"
+)
+
+// NeedHDFS fails the test unless the environment points to a cluster: whoever
+// asked for the tag "hadoop" must not see a pass without one.
+func NeedHDFS(t testing.TB) {
+	t.Helper()
+	if _, err := exec.LookPath("hadoop"); err != nil || os.Getenv("HADOOP_CONF_DIR") == "" {
+		t.Fatal("this test needs a cluster; run it under scripts/with-cluster.sh, or by make test-hadoop")
+	}
+}
+
+// NeedStreaming returns the path of the Streaming jar. A cluster may lack
+// one, and then the test is skipped.
+func NeedStreaming(t testing.TB) string {
+	t.Helper()
+	NeedHDFS(t)
+	jar := os.Getenv("HADOOP_STREAMING_JAR")
+	if jar == "" {
+		t.Skip("SKIPPED, NO STREAMING JAR: set HADOOP_STREAMING_JAR, or run scripts/cluster.sh install")
+	}
+	return jar
+}
+
+// Dir makes an empty directory on HDFS that is removed when the test ends. It
+// returns a path with no scheme: put "hdfs://" in front for unskew.
+func Dir(t testing.TB) string {
+	t.Helper()
+	dir := "/tmp/unskew-test-" + rand.Text()
+	FS(t, "-mkdir", "-p", dir)
+	t.Cleanup(func() { FS(t, "-rm", "-r", "-f", "-skipTrash", dir) })
+	return dir
+}
+
+// Put writes a file on HDFS with Hadoop's own client.
+func Put(t testing.TB, path, content string) {
+	t.Helper()
+	fsShell(t, content, "-put", "-", path)
+}
+
+// FS runs "hadoop fs" and returns its standard output.
+func FS(t testing.TB, args ...string) string {
+	t.Helper()
+	return fsShell(t, "", args...)
+}
+
+func fsShell(t testing.TB, stdin string, args ...string) string {
+	t.Helper()
+	NeedHDFS(t)
+	var stderr strings.Builder
+	cmd := exec.Command("hadoop", append([]string{"fs"}, args...)...)
+	cmd.Env = append(os.Environ(), "HADOOP_CLIENT_OPTS=-XX:TieredStopAtLevel=1 -XX:+UseSerialGC")
+	cmd.Stdin, cmd.Stderr = strings.NewReader(stdin), &stderr
+	out, err := cmd.Output()
+	if err != nil {
+		t.Fatalf("%s: %v\n%s", cmd, err, &stderr)
+	}
+	return string(out)
+}

@@ -1,0 +1,238 @@
+#!/usr/bin/env bash
+# Runs a one-node Hadoop cluster as four processes on loopback. The manual is docs/cluster.md.
+set -euo pipefail
+
+usage() {
+	cat <<-'USAGE'
+		Example: scripts/cluster.sh up && eval "$(scripts/cluster.sh env)" && hadoop fs -ls /
+
+		Usage: scripts/cluster.sh COMMAND
+		  install  get Hadoop's jars, and Java 8 if there is none
+		  up       start HDFS and YARN, and return when a job can run
+		  status   show the daemons; exit 0 only if a job can run
+		  env      print the settings that point a shell at the cluster
+		  down     stop the daemons and their tasks; HDFS keeps its files
+
+		Environment:
+		  UNSKEW_CLUSTER_CACHE  jars and Java (default: ~/.cache/unskew)
+		  UNSKEW_CLUSTER_DIR    configuration, HDFS data and logs (default: cluster in the cache)
+		  HADOOP_STREAMING_JAR  a Streaming jar to use in place of Maven's
+	USAGE
+}
+
+absolute() { case $1 in /*) echo "$1" ;; *) echo "$PWD/$1" ;; esac }
+
+recipe=$(cd "$(dirname "$0")/../docker/hadoop" && pwd)
+cache=$(absolute "${UNSKEW_CLUSTER_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/unskew}")
+state=$(absolute "${UNSKEW_CLUSTER_DIR:-$cache/cluster}")
+jars=$cache/hadoop-$(cksum <"$recipe/pom.xml" | cut -d' ' -f1) # a changed list of jars installs afresh
+streaming_jar=$(absolute "${HADOOP_STREAMING_JAR:-$jars/hadoop-streaming.jar}")
+daemons=(namenode datanode resourcemanager nodemanager)
+namenode_web=http://127.0.0.1:9870
+resourcemanager_web=http://127.0.0.1:8088
+
+say() { echo "cluster.sh: $*" >&2; }
+die() { say "$@" && exit 1; }
+need() { command -v "$1" >/dev/null || die "$1 is not on the PATH; $2"; }
+
+is_java8() { [[ $("$1/bin/java" -version 2>&1) == *'version "1.8.'* ]]; }
+
+# Prints the home of a Java 8, the version that Hadoop 3.2 is built for.
+find_java() {
+	local home
+	for home in "${JAVA_HOME:-}" "$cache/java8" /usr/lib/jvm/* /Library/Java/JavaVirtualMachines/*/Contents/Home; do
+		if [[ -n $home ]] && is_java8 "$home"; then
+			echo "$home"
+			return
+		fi
+	done
+	return 1
+}
+
+install_java() {
+	local conda
+	conda=$(command -v micromamba || command -v mamba || command -v conda) ||
+		die "found no Java 8, and no micromamba, mamba or conda to get one from conda-forge;" \
+			"install one of those, or set JAVA_HOME to a Java 8"
+	say "installing Java 8 in $cache/java8"
+	"$conda" create --yes --quiet --prefix "$cache/java8" --override-channels --channel conda-forge openjdk=8 >&2
+}
+
+install() {
+	local dir
+	for dir in "$cache" "$state"; do
+		[[ $dir != *[^[:alnum:]/._+-]* ]] || die "Hadoop cannot work under \"$dir\";" \
+			"set UNSKEW_CLUSTER_CACHE and UNSKEW_CLUSTER_DIR to paths of letters, digits and ._+-"
+	done
+	[[ -z ${HADOOP_STREAMING_JAR:-} || -f $streaming_jar ]] ||
+		die "HADOOP_STREAMING_JAR names $streaming_jar, which is not a file; correct or unset it"
+	find_java >/dev/null || install_java
+	java=$(find_java) || die "the Java in $cache/java8 does not run; remove it, or set JAVA_HOME to a Java 8"
+	# The install command also asks again for a Streaming jar that Maven could not get before.
+	if [[ ! -f $jars/installed || ($command == install && ! -f $streaming_jar) ]]; then
+		need mvn "install Maven, which fetches Hadoop's jars"
+		say "installing Hadoop in $jars"
+		JAVA_HOME=${JAVA_HOME:-$java} "$recipe/install.sh" "$jars" || die "Maven could not fetch Hadoop's jars"
+		touch "$jars/installed"
+	fi
+}
+
+# Prints the process id of a daemon that this cluster started. The mark on its
+# command line tells it from a stranger that has been given the same id since.
+pid_of() {
+	local pid
+	pid=$(cat "$state/$1.pid" 2>/dev/null) &&
+		[[ $(ps -ww -o args= -p "$pid") == *"-Dunskew.$1=$state "* ]] && echo "$pid"
+}
+
+ports_of() {
+	case $1 in
+	namenode) echo 8020 9870 ;;
+	datanode) echo 9864 9866 9867 ;;
+	resourcemanager) echo 8030 8031 8032 8033 8088 ;;
+	nodemanager) echo 8040 8042 13562 ;;
+	esac
+}
+
+check_ports() {
+	local port
+	for port in $(ports_of "$1"); do
+		if (: <>"/dev/tcp/127.0.0.1/$port") 2>/dev/null; then
+			die "port $port, which the $1 needs, is busy; stop what listens there (lsof -i :$port)," \
+				"or use scripts/with-cluster.sh, which has ports of its own on Linux"
+		fi
+	done
+}
+
+start() {
+	local launcher=yarn
+	[[ $1 != *node ]] || launcher=hdfs
+	set -m # a process group of its own keeps the terminal's Ctrl-C away
+	HADOOP_CONF_DIR=$state/conf HADOOP_OPTS=-Dunskew.$1=$state \
+		nohup "$state/bin/$launcher" "$1" </dev/null >"$state/logs/$1.log" 2>&1 &
+	echo $! >"$state/$1.pid"
+	disown
+	set +m
+}
+
+http() { curl --silent --fail --noproxy '*' --max-time 5 "$@"; }
+
+# HDFS leaves safe mode once the DataNode has reported, and YARN needs its node.
+ready() {
+	[[ $(http "$namenode_web/jmx?get=Hadoop:service=NameNode,name=FSNamesystemState::FSState") == *Operational* &&
+		$(http "$resourcemanager_web/ws/v1/cluster/metrics") == *'"activeNodes":'[1-9]* ]]
+}
+
+await_ready() {
+	local daemon deadline=$((SECONDS + 180))
+	while sleep 0.3; do
+		for daemon in "${daemons[@]}"; do
+			if ! pid_of "$daemon" >/dev/null; then
+				tail -n 20 "$state/logs/$daemon.log" >&2
+				die "the $daemon stopped; its log is $state/logs/$daemon.log"
+			fi
+		done
+		if ready; then return; fi
+		((SECONDS < deadline)) || die "the cluster is not ready after 3 minutes; see the logs in $state/logs"
+	done
+}
+
+up() {
+	local daemon user stopped=()
+	need curl "install it; it checks the daemons' health"
+	install
+	for daemon in "${daemons[@]}"; do
+		pid_of "$daemon" >/dev/null || stopped+=("$daemon")
+	done
+	if ((${#stopped[@]} > 0)); then
+		for daemon in "${stopped[@]}"; do check_ports "$daemon"; done
+		mkdir -p "$state/logs"
+		"$recipe/configure.sh" loopback "$jars" "$java" "$state"
+		trap down EXIT # half a cluster is of no use
+		for daemon in "${stopped[@]}"; do
+			if [[ $daemon == namenode && ! -d $state/data/dfs/name ]]; then
+				HADOOP_CONF_DIR=$state/conf "$state/bin/hdfs" namenode -format -nonInteractive >"$state/logs/format.log" 2>&1 ||
+					die "could not format HDFS; see $state/logs/format.log"
+			fi
+			(cd "$state" && start "$daemon")
+		done
+	fi
+	await_ready
+	user=${HADOOP_USER_NAME:-$(id -un)}
+	http --request PUT "$namenode_web/webhdfs/v1/user/$user?op=MKDIRS&user.name=$user" >/dev/null ||
+		die "could not make /user/$user on HDFS; see $state/logs/namenode.log"
+	trap - EXIT
+	say "up: HDFS at $namenode_web, YARN at $resourcemanager_web"
+	[[ -f $streaming_jar ]] || say "WARNING: NO STREAMING JAR. HDFS and Java jobs work, but no Streaming job can run." \
+		"Set HADOOP_STREAMING_JAR to one, or ask Maven again with: scripts/cluster.sh install"
+}
+
+status() {
+	local daemon pid healthy=true
+	for daemon in "${daemons[@]}"; do
+		if pid=$(pid_of "$daemon"); then
+			printf '%-16s running, pid %s\n' "$daemon" "$pid"
+		else
+			printf '%-16s stopped\n' "$daemon"
+			healthy=false
+		fi
+	done
+	[[ -f $streaming_jar ]] || streaming_jar=none
+	printf '%-16s %s\n' 'streaming jar' "$streaming_jar" logs "$state/logs"
+	$healthy || exit 1
+	ready || die "the daemons are still starting, or run in another network namespace"
+}
+
+print_env() {
+	[[ -d $state/conf ]] || die "there is no cluster in $state; run: scripts/cluster.sh up"
+	printf 'export UNSKEW_CLUSTER_DIR=%q\n' "$state"
+	printf 'export HADOOP_CONF_DIR=%q\n' "$state/conf"
+	[[ ! -f $streaming_jar ]] || printf 'export HADOOP_STREAMING_JAR=%q\n' "$streaming_jar"
+	# shellcheck disable=SC2016 # for the caller's shell to expand
+	printf 'export PATH=%q:"$PATH"\n' "$state/bin"
+}
+
+# Prints a process id and those of all its descendants.
+family() {
+	local child
+	echo "$1"
+	for child in $(pgrep -P "$1"); do family "$child"; done
+}
+
+alive() { ps -o stat= -p "$1" | grep -qv '^ *Z'; }
+
+down() {
+	local daemon pid pids=() deadline=$((SECONDS + 10))
+	for daemon in "${daemons[@]}"; do
+		if pid=$(pid_of "$daemon"); then
+			# YARN keeps nothing worth an orderly end, and its tasks would outlive it. Frozen, it starts no more.
+			if [[ $daemon == *manager ]]; then
+				kill -STOP "$pid"
+				family "$pid" | xargs kill -KILL 2>/dev/null || true
+			else
+				kill "$pid"
+			fi
+			pids+=("$pid")
+		fi
+		rm -f "$state/$daemon.pid"
+	done
+	for pid in ${pids[@]+"${pids[@]}"}; do
+		while alive "$pid"; do
+			((SECONDS < deadline)) || kill -KILL "$pid"
+			sleep 0.1
+		done
+	done
+}
+
+command=${1:-}
+(($# == 1)) || command=
+case $command in
+install) install ;;
+up | status | down)
+	need ps "install procps"
+	"$command"
+	;;
+env) print_env ;;
+-h | --help | help) usage ;;
+*) usage >&2 && exit 2 ;;
+esac
