@@ -1,0 +1,6 @@
+package memory
+
+import "golang.org/x/sys/unix"
+
+// preferHugePages saves 511 page faults in 512. It is only advice.
+func preferHugePages(buffer []byte) { _ = unix.Madvise(buffer, unix.MADV_HUGEPAGE) }

@@ -1,0 +1,44 @@
+// Package memory sets budgets, and gives buffers whose cost ends when they are freed.
+package memory
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/KimMachineGun/automemlimit/memlimit"
+	"golang.org/x/sys/unix"
+)
+
+// Task is the default budget of a stage. A default YARN container has about
+// 200 MB left beside a JVM whose heap is full.
+const Task = 96 << 20
+
+// Default returns the budget of a command that has the machine to itself: half
+// of its memory, or of its container's limit.
+func Default() int64 {
+	limit := uint64(math.MaxInt64)
+	for _, provider := range []memlimit.Provider{memlimit.FromSystem, memlimit.FromCgroup} {
+		if size, err := provider(); err == nil {
+			limit = min(limit, size)
+		}
+	}
+	return int64(limit / 2)
+}
+
+// Alloc returns size zero bytes outside Go's heap, where garbage would count
+// against the budget until the next collection. They cost nothing until touched.
+func Alloc(size int) ([]byte, error) {
+	buffer, err := unix.Mmap(-1, 0, size, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_ANON)
+	if err != nil {
+		return nil, fmt.Errorf("cannot get %d bytes of memory: %w; lower the memory budget", size, err)
+	}
+	preferHugePages(buffer)
+	return buffer, nil
+}
+
+// Free gives back a buffer from Alloc, which may have been shortened.
+func Free(buffer []byte) {
+	if err := unix.Munmap(buffer[:cap(buffer)]); err != nil {
+		panic(err) // not from Alloc, or freed twice
+	}
+}

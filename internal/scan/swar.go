@@ -1,0 +1,70 @@
+package scan
+
+import (
+	"encoding/binary"
+	"math/bits"
+)
+
+const (
+	ones  = 0x0101010101010101
+	highs = 0x8080808080808080
+)
+
+// lanesBelow sets the high bit of each byte of word that is less than limit.
+func lanesBelow(word uint64, limit byte) uint64 {
+	return ^((word | highs) - ones*uint64(limit) | word) & highs
+}
+
+// gather packs the high bits of eight bytes into one byte.
+func gather(lanes uint64) uint64 { return lanes * 0x0002040810204081 >> 56 }
+
+// AnyBelow reports whether a byte of the short text is less than limit, which
+// is from 1 to 128.
+func AnyBelow(text []byte, limit byte) bool {
+	if len(text) < 8 {
+		for _, c := range text {
+			if c < limit {
+				return true
+			}
+		}
+		return false
+	}
+	found := lanesBelow(binary.LittleEndian.Uint64(text[len(text)-8:]), limit)
+	for ; len(text) > 8; text = text[8:] {
+		found |= lanesBelow(binary.LittleEndian.Uint64(text), limit)
+	}
+	return found != 0
+}
+
+func matchSWAR(dst []uint64, data []byte, a, b byte) {
+	as, bs := ones*uint64(a), ones*uint64(b)
+	for i := range len(data) / 64 {
+		chunk, mask := (*[64]byte)(data[i*64:]), uint64(0)
+		for at := 0; at < 64; at += 8 {
+			word := binary.LittleEndian.Uint64(chunk[at:])
+			mask |= gather(lanesBelow(word^as, 1)|lanesBelow(word^bs, 1)) << at
+		}
+		dst[i] = mask
+	}
+}
+
+func belowSWAR(dst []uint64, data []byte, limit byte) {
+	for i := range len(data) / 64 {
+		chunk, mask := (*[64]byte)(data[i*64:]), uint64(0)
+		for at := 0; at < 64; at += 8 {
+			mask |= gather(lanesBelow(binary.LittleEndian.Uint64(chunk[at:]), limit)) << at
+		}
+		dst[i] = mask
+	}
+}
+
+func positionsSWAR(dst []uint32, mask []uint64, base uint32) (n int) {
+	for _, word := range mask {
+		for ; word != 0; word &= word - 1 {
+			dst[n] = base + uint32(bits.TrailingZeros64(word))
+			n++
+		}
+		base += 64
+	}
+	return n
+}
