@@ -31,6 +31,7 @@ isolate() {
 	UNSKEW_ISOLATED=1 exec "${unshare[@]}" sh -c 'ip link set lo up && hostname localhost && exec "$@"' sh "$0" "$@"
 }
 
+# shellcheck disable=SC2317 # the exit trap calls it
 finish() {
 	trap '' HUP INT TERM
 	if [[ -n $child ]]; then
