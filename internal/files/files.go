@@ -7,10 +7,8 @@
 package files
 
 import (
-	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"slices"
 	"strings"
 )
@@ -92,10 +90,7 @@ func Rename(from, to string) error {
 	} else if source.Scheme != target.Scheme {
 		return fmt.Errorf("cannot rename %s to %s: they are on different file systems", from, to)
 	}
-	switch _, err := Stat(to); {
-	case err == nil:
-		return &fs.PathError{Op: "rename to", Path: to, Err: fs.ErrExist}
-	case !errors.Is(err, fs.ErrNotExist):
+	if err := checkFree(to); err != nil {
 		return err
 	}
 	return do(from, func(fsys FileSystem, from string) error { return fsys.Rename(from, to) })

@@ -1,0 +1,47 @@
+package files
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"math/rand/v2"
+)
+
+// WriteFile makes a new file from what write writes. The file appears only
+// when it is whole. If the name is taken, the error matches fs.ErrExist.
+func WriteFile(name string, write func(io.Writer) error) error {
+	if err := checkFree(name); err != nil {
+		return err
+	}
+	draft := Join(parent(name), fmt.Sprintf(".unskew-%016x", rand.Uint64()))
+	w, err := Create(draft)
+	if err != nil {
+		if cause, ok := errors.AsType[*fs.PathError](err); ok {
+			cause.Path = name
+		}
+		return err
+	}
+	err = write(w)
+	if closeErr := w.Close(); err == nil {
+		err = closeErr
+	}
+	if err == nil {
+		err = Rename(draft, name)
+	}
+	if err != nil {
+		_ = RemoveAll(draft) // The first error is the one to report.
+	}
+	return err
+}
+
+func checkFree(name string) error {
+	_, err := Stat(name)
+	switch {
+	case err == nil:
+		return &fs.PathError{Op: "create", Path: name, Err: fs.ErrExist}
+	case errors.Is(err, fs.ErrNotExist):
+		return nil
+	}
+	return err
+}
