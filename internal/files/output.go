@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"slices"
 	"sync"
 	"sync/atomic"
 )
@@ -21,7 +22,7 @@ const (
 // methods are safe for concurrent use.
 type Output struct {
 	dir        string
-	parents    []string     // those made for dir, innermost first
+	parents    []string     // those made for dir, outermost first
 	unfinished atomic.Int64 // parts that are open, or failed
 
 	mu    sync.RWMutex
@@ -33,26 +34,29 @@ type Output struct {
 func NewOutput(dir string) (*Output, error) {
 	o := &Output{dir: dir}
 	if err := o.claim(); err != nil {
+		o.removeParents()
 		if errors.Is(err, fs.ErrExist) {
 			return nil, explained{err, fmt.Sprintf("output directory %s already exists; remove it, or choose another name", dir)}
 		}
-		o.removeParents()
 		return nil, fmt.Errorf("cannot make output directory %s: %w", dir, err)
 	}
 	return o, nil
 }
 
 func (o *Output) claim() error {
+	var missing []string
 	for dir := parent(o.dir); dir != ""; dir = parent(dir) {
 		if _, err := Stat(dir); err == nil {
 			break
 		} else if !isMissing(err) {
 			return err
 		}
-		o.parents = append(o.parents, dir)
+		missing = append(missing, dir)
 	}
-	if len(o.parents) > 0 {
-		if err := MkdirAll(o.parents[0]); err != nil {
+	for _, dir := range slices.Backward(missing) {
+		if err := do(dir, FileSystem.Mkdir); err == nil {
+			o.parents = append(o.parents, dir)
+		} else if !errors.Is(err, fs.ErrExist) {
 			return err
 		}
 	}
@@ -141,7 +145,7 @@ func (o *Output) Abort() {
 }
 
 func (o *Output) removeParents() {
-	for _, dir := range o.parents {
+	for _, dir := range slices.Backward(o.parents) {
 		_ = do(dir, FileSystem.Remove) // It stays if another job has used it since.
 	}
 }
