@@ -1,0 +1,173 @@
+// Package hdfs serves hdfs:// names to package files, with no JVM.
+//
+// A name's host is a NameNode (port 8020 unless given), an HA name service
+// from the Hadoop configuration, or empty for that configuration's default.
+// Nothing is read or dialled until a name is used.
+package hdfs
+
+import (
+	"errors"
+	"io"
+	"io/fs"
+	"net/http"
+	"path"
+	"sync"
+	"syscall"
+
+	gohdfs "github.com/colinmarc/hdfs/v2"
+
+	"unskew/internal/files"
+)
+
+// Register makes package files understand hdfs:// names.
+func Register() {
+	// The client reaches an encryption zone's KMS through the default transport.
+	if transport, ok := http.DefaultTransport.(*http.Transport); ok {
+		transport.ResponseHeaderTimeout = defaultTimeouts.silence
+	}
+	files.Register("hdfs", newFileSystem(loadConfig, defaultTimeouts))
+}
+
+type fileSystem struct {
+	config   func() (config, error)
+	timeouts timeouts
+
+	mu       sync.Mutex
+	clusters map[string]func() (*cluster, error) // by host; a failure is kept too
+}
+
+func newFileSystem(load func() (config, error), t timeouts) *fileSystem {
+	return &fileSystem{config: sync.OnceValues(load), timeouts: t, clusters: map[string]func() (*cluster, error){}}
+}
+
+// locate returns the cluster that holds a name, and the path there.
+func (f *fileSystem) locate(name string) (*cluster, string, error) {
+	uri := files.Parse(name)
+	conf, err := f.config()
+	if err != nil {
+		return nil, "", err
+	}
+	host, addresses, err := conf.resolve(uri.Host)
+	if err != nil {
+		return nil, "", err
+	}
+	f.mu.Lock()
+	get := f.clusters[host]
+	if get == nil {
+		get = sync.OnceValues(func() (*cluster, error) { return connect(conf, host, addresses, f.timeouts) })
+		f.clusters[host] = get
+	}
+	f.mu.Unlock()
+	c, err := get()
+	return c, path.Clean(uri.Path), err
+}
+
+// do runs an operation on a name, and words its error.
+func (f *fileSystem) do(op, name string, run func(c *cluster, path string) error) error {
+	c, path, err := f.locate(name)
+	if err == nil {
+		err = run(c, path)
+	}
+	return explain(op, name, err)
+}
+
+// query is do for an operation that changes nothing, and so can be repeated.
+func (f *fileSystem) query(op, name string, run func(c *cluster, path string) error) error {
+	return f.do(op, name, func(c *cluster, path string) error {
+		return retry(f.timeouts.failover, isConnectionLost, func() error { return run(c, path) })
+	})
+}
+
+func (f *fileSystem) Stat(name string) (entry files.Entry, err error) {
+	err = f.query("stat", name, func(c *cluster, path string) error {
+		info, err := c.client.Stat(path)
+		if err == nil {
+			entry = c.entry(path, info)
+		}
+		return err
+	})
+	return entry, err
+}
+
+func (f *fileSystem) ReadDir(name string) (entries []files.Entry, err error) {
+	err = f.query("list", name, func(c *cluster, path string) error {
+		dir, err := c.client.Open(path)
+		if err != nil {
+			return err
+		}
+		defer dir.Close()
+		if !dir.Stat().IsDir() {
+			return syscall.ENOTDIR
+		}
+		infos, err := dir.Readdir(0)
+		for _, info := range infos {
+			entries = append(entries, c.entry(files.Join(path, info.Name()), info))
+		}
+		return err
+	})
+	return entries, err
+}
+
+func (c *cluster) entry(path string, info fs.FileInfo) files.Entry {
+	return files.Entry{IsDir: info.IsDir(), File: files.File{
+		Path:        files.URI{Scheme: "hdfs", Host: c.host, Path: path}.String(),
+		Size:        info.Size(),
+		BlockSize:   int64(status(info).GetBlocksize()),
+		Replication: int(status(info).GetBlockReplication()),
+	}}
+}
+
+func status(info fs.FileInfo) *gohdfs.FileStatus { return info.Sys().(*gohdfs.FileStatus) }
+
+func (f *fileSystem) Open(name string, offset int64) (r io.ReadCloser, err error) {
+	err = f.query("open", name, func(c *cluster, path string) error {
+		file, err := c.open(path, offset)
+		if err == nil {
+			r = &reader{cluster: c, name: name, file: file}
+		}
+		return err
+	})
+	return r, err
+}
+
+func (f *fileSystem) Create(name string) (w io.WriteCloser, err error) {
+	err = f.do("create", name, func(c *cluster, path string) error {
+		file, err := c.create(path)
+		if err == nil {
+			w = &writer{cluster: c, name: name, path: path, file: file, room: c.defaults.BlockSize}
+		}
+		return err
+	})
+	return w, err
+}
+
+func (f *fileSystem) Mkdir(name string) error {
+	return f.do("mkdir", name, func(c *cluster, path string) error { return c.client.Mkdir(path, 0o777&^c.umask) })
+}
+
+func (f *fileSystem) MkdirAll(name string) error {
+	return f.do("mkdir", name, func(c *cluster, path string) error { return c.client.MkdirAll(path, 0o777&^c.umask) })
+}
+
+func (f *fileSystem) Remove(name string) error {
+	return f.do("remove", name, func(c *cluster, path string) error { return c.client.Remove(path) })
+}
+
+// RemoveAll bypasses the trash.
+func (f *fileSystem) RemoveAll(name string) error {
+	return f.do("remove", name, func(c *cluster, path string) error { return c.client.RemoveAll(path) })
+}
+
+// Rename would overwrite, so files.Rename checks the new name first.
+func (f *fileSystem) Rename(from, to string) error {
+	return f.do("rename", from, func(c *cluster, path string) error {
+		target, newPath, err := f.locate(to)
+		if err != nil {
+			return err
+		}
+		if target != c {
+			return errors.New(to + " is on another cluster")
+		}
+		return c.client.Rename(path, newPath)
+	})
+}
