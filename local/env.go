@@ -1,0 +1,95 @@
+package local
+
+import (
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"unskew/internal/files"
+)
+
+// taskTempDir is the task's TMPDIR, inside its working directory.
+const taskTempDir = "tmp"
+
+// environment returns that of the attempt's processes. Later entries win: this
+// process's own, the job's properties, -cmdenv, TMPDIR (PipeMapRed).
+func (a *attempt) environment() []string {
+	values := maps.Clone(a.props.values)
+	maps.Copy(values, map[string]string{
+		"mapreduce.task.id":         "task_" + a.task.id,
+		"mapreduce.task.attempt.id": a.id,
+		"mapreduce.task.ismap":      strconv.FormatBool(a.task.split != nil),
+		"mapreduce.task.partition":  strconv.Itoa(a.task.index),
+		"mapreduce.task.output.dir": uriOf(a.outputDir),
+	})
+	if s := a.task.split; s != nil {
+		values["mapreduce.map.input.file"] = uriOf(s.file.Path)
+		values["mapreduce.map.input.start"] = strconv.FormatInt(s.start, 10)
+		values["mapreduce.map.input.length"] = strconv.FormatInt(s.length, 10)
+	}
+	for old, current := range renamed {
+		if value, ok := values[current]; ok {
+			values[old] = value
+		}
+	}
+
+	env := append(os.Environ(), "PWD="+a.workDir)
+	env = append(env, containerEnvironment(values, "mapreduce."+a.task.phase()+".env")...)
+	for _, name := range slices.Sorted(maps.Keys(values)) {
+		value := expand(values, values[name])
+		if a.envSize >= 0 {
+			value = truncate(value, a.envSize)
+		}
+		env = append(env, strings.Map(variableRune, name)+"="+value)
+	}
+	for _, pair := range a.env {
+		if strings.Contains(pair, "=") {
+			env = append(env, expand(values, pair))
+		}
+	}
+	return append(env, "TMPDIR="+filepath.Join(a.workDir, taskTempDir))
+}
+
+// containerEnvironment reads a list such as mapreduce.map.env=A=1,B=$B:2 and
+// single variables such as mapreduce.map.env.C=3.
+func containerEnvironment(values map[string]string, property string) []string {
+	list, ok := values[property]
+	if !ok {
+		list = values["mapred.child.env"]
+	}
+	pairs := strings.Split(list, ",")
+	for name, value := range values {
+		if variable, ok := strings.CutPrefix(name, property+"."); ok {
+			pairs = append(pairs, variable+"="+value)
+		}
+	}
+	var env []string
+	for _, pair := range pairs {
+		if strings.Contains(pair, "=") {
+			env = append(env, os.ExpandEnv(expand(values, strings.TrimSpace(pair))))
+		}
+	}
+	return env
+}
+
+func variableRune(r rune) rune {
+	if 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9' {
+		return r
+	}
+	return '_'
+}
+
+// uriOf spells a name as Hadoop's qualified Path does.
+func uriOf(name string) string {
+	if !files.IsLocal(name) {
+		return name
+	}
+	path := files.Parse(name).Path
+	if absolute, err := filepath.Abs(path); err == nil {
+		path = absolute
+	}
+	return "file:" + path
+}

@@ -1,0 +1,128 @@
+// Package shuffle sorts records by partition and key in bounded memory.
+//
+// Records gather in a Space, leave it as sorted runs on disk, and come back
+// through a merge. Keys are in byte order, and equal keys keep the order in
+// which they were added, so the result does not depend on the budget.
+package shuffle
+
+import (
+	"math/bits"
+	"slices"
+
+	"unskew/internal/keysort"
+	"unskew/internal/memory"
+	"unskew/internal/scan"
+	"unskew/internal/spill"
+	"unskew/local/internal/record"
+)
+
+const (
+	// recordCost is the heap that sorting a record takes: its span and the
+	// sorter's entries, and as much again for the garbage that their growth leaves.
+	recordCost = 80
+	maxArena   = 1 << 30
+)
+
+// A Space is the memory and the spill file of one task at a time. Its memory
+// holds either added records or the buffers of one merge.
+type Space struct {
+	arena []byte
+	file  *spill.File
+	out   []byte // on its way to file
+
+	// Each record lies in the arena as partition, key, value. Its span covers
+	// the first two, so that one sort orders both.
+	keys           []scan.Span
+	used           int
+	partitionBytes int
+	sorter         keysort.Sorter
+}
+
+// NewSpace returns a Space that takes at most about size bytes.
+func NewSpace(size int64, partitions int) (*Space, error) {
+	file, err := spill.Create()
+	if err != nil {
+		return nil, err
+	}
+	arena, err := memory.Alloc(int(min(size, maxArena)) + scan.Slack)
+	if err != nil {
+		file.Close()
+		return nil, err
+	}
+	return &Space{
+		arena:          arena[:len(arena)-scan.Slack],
+		file:           file,
+		partitionBytes: (bits.Len(uint(partitions-1)) + 7) / 8,
+	}, nil
+}
+
+// Close frees the memory, and the runs that were written.
+func (s *Space) Close() {
+	memory.Free(s.arena)
+	s.file.Close()
+}
+
+// Add copies a record, or reports that there is no room.
+func (s *Space) Add(partition int, key, value []byte) bool {
+	start := s.used
+	keyStart := start + s.partitionBytes
+	keyEnd := keyStart + len(key)
+	end := keyEnd + len(value)
+	if end+(len(s.keys)+1)*recordCost > len(s.arena) {
+		return false
+	}
+	for i := keyStart - 1; i >= start; i-- {
+		s.arena[i], partition = byte(partition), partition>>8
+	}
+	copy(s.arena[keyStart:], key)
+	copy(s.arena[keyEnd:], value)
+	s.keys = append(s.keys, scan.Span{Start: uint32(start), End: uint32(keyEnd)})
+	s.used = end
+	return true
+}
+
+// Len returns the number of records held.
+func (s *Space) Len() int { return len(s.keys) }
+
+// Reset drops the records held.
+func (s *Space) Reset() { s.keys, s.used = s.keys[:0], 0 }
+
+// Drain sorts the records held, hands over each partition that has any, and
+// empties the Space.
+func (s *Space) Drain(each func(partition int, sorted record.Source) error) error {
+	defer s.Reset()
+	entries := s.sorter.Sort(s.arena[:s.used], s.keys)
+	s.keys = append(s.keys, scan.Span{Start: uint32(s.used)}) // ends the last value
+	for len(entries) > 0 {
+		partition := s.partitionOf(entries[0])
+		n, _ := slices.BinarySearchFunc(entries, partition+1, func(e keysort.Entry, next int) int {
+			return s.partitionOf(e) - next
+		})
+		if err := each(partition, s.source(entries[:n])); err != nil {
+			return err
+		}
+		entries = entries[n:]
+	}
+	return nil
+}
+
+func (s *Space) partitionOf(e keysort.Entry) int {
+	partition := 0
+	for _, b := range s.arena[s.keys[e.ID].Start:][:s.partitionBytes] {
+		partition = partition<<8 | int(b)
+	}
+	return partition
+}
+
+func (s *Space) source(entries []keysort.Entry) record.Source {
+	return func(out record.Sink) error {
+		arena, keys, skip := s.arena, s.keys, uint32(s.partitionBytes)
+		for _, e := range entries {
+			key, end := keys[e.ID], keys[e.ID+1].Start
+			if err := out(arena[key.Start+skip:key.End], arena[key.End:end]); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+}

@@ -1,0 +1,338 @@
+package local
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"os"
+	"os/user"
+	"path"
+	"regexp"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"unskew/internal/files"
+	"unskew/internal/memory"
+	"unskew/internal/partition"
+	"unskew/local/internal/aggregate"
+	"unskew/local/internal/keyfields"
+	"unskew/local/internal/record"
+)
+
+// The Java classes that are emulated.
+const (
+	textInput      = "org.apache.hadoop.mapred.TextInputFormat"
+	keyValueInput  = "org.apache.hadoop.mapred.KeyValueTextInputFormat"
+	nLineInput     = "org.apache.hadoop.mapred.lib.NLineInputFormat"
+	textOutput     = "org.apache.hadoop.mapred.TextOutputFormat"
+	identityMapper = "org.apache.hadoop.mapred.lib.IdentityMapper"
+	identityReduce = "org.apache.hadoop.mapred.lib.IdentityReducer"
+	hashPartition  = "org.apache.hadoop.mapred.lib.HashPartitioner"
+	fieldPartition = "org.apache.hadoop.mapred.lib.KeyFieldBasedPartitioner"
+	fieldOrder     = "org.apache.hadoop.mapred.lib.KeyFieldBasedComparator"
+	newFieldOrder  = "org.apache.hadoop.mapreduce.lib.partition.KeyFieldBasedComparator"
+	textClass      = "org.apache.hadoop.io.Text"
+	longClass      = "org.apache.hadoop.io.LongWritable"
+)
+
+const (
+	recursiveProperty = "mapreduce.input.fileinputformat.input.dir.recursive"
+	maxReducers       = 100_000
+)
+
+// A plan is a Job that has been checked and can be emulated.
+type plan struct {
+	props   *properties
+	input   input
+	shipped []shippedFile
+	env     []string
+
+	mapper, reducer step
+	combiner        *step
+	order           keyOrder
+	minSpills       int // a map task with this many combines them once more
+	output          output
+
+	parallelism         int
+	memory, sortMemory  int64
+	timeout             time.Duration
+	exitCodeCounts      bool
+	reporterPrefix      string
+	statusSize, envSize int
+	limits              counterLimits
+}
+
+// A step is a mapper, combiner or reducer: a command, or else a built-in stage.
+type step struct {
+	role       string
+	builtIn    record.Stage
+	isIdentity bool
+	argv       []string
+	stdin      lineFormat
+	stdout     keyFormat
+	attempts   int // of its task
+}
+
+func newPlan(job Job) (*plan, error) {
+	if err := job.checkRequired(); err != nil {
+		return nil, err
+	}
+	if job.Reducers < 0 || job.Parallelism < 0 || job.Memory < 0 {
+		return nil, errors.New("a job's Reducers, Parallelism and Memory cannot be negative")
+	}
+	props := newProperties(job.Properties)
+	p := &plan{props: props, env: strings.Split(strings.Join(job.Env, " "), " ")}
+	for _, name := range []string{
+		"mapreduce.job.output.group.comparator.class", "mapreduce.job.combiner.group.comparator.class",
+		"mapreduce.input.pathFilter.class", "mapreduce.job.cache.archives", "mapreduce.job.map.output.collector.class",
+		"mapred.mapper.class", "mapred.combiner.class", "mapred.reducer.class", "mapred.map.runner.class",
+		"mapred.output.committer.class", "stream.io.identifier.resolver.class", "stream.minRecWrittenToEnableSkip_",
+	} {
+		props.choice(name)
+	}
+	for _, name := range []string{
+		"mapreduce.map.failures.maxpercent", "mapreduce.reduce.failures.maxpercent",
+		"mapreduce.map.skip.maxrecords", "mapreduce.reduce.skip.maxgroups",
+	} {
+		props.choice(name, "0")
+	}
+	p.planFiles(job)
+	p.planInput(job)
+	p.planSteps(job)
+	p.planOrder(job)
+	p.planOutput(job)
+	p.planTasks(job)
+	return p, props.err
+}
+
+func (p *plan) isMapOnly() bool { return p.order.reducers == 0 }
+
+// resolve puts a path with no scheme on the default file system.
+func (p *plan) resolve(name string) string {
+	uri := files.Parse(p.props.text("fs.defaultFS", ""))
+	if name == "" {
+		p.props.failf("a path is empty; look for a stray comma")
+	}
+	if uri.Scheme == "" || uri.Scheme == "file" || files.Parse(name).Scheme != "" {
+		return name
+	}
+	if uri.Path = name; !path.IsAbs(name) {
+		uri.Path = path.Join("/user", userName(), name)
+	}
+	return uri.String()
+}
+
+func userName() string {
+	name := os.Getenv("HADOOP_USER_NAME")
+	if current, err := user.Current(); name == "" && err == nil {
+		return current.Username
+	}
+	return name
+}
+
+// class checks the value of an option that names a Java class.
+func (p *plan) class(option, value string, emulated ...string) string {
+	if value != "" && !slices.Contains(emulated, value) {
+		p.props.failf("%s %s is not emulated; use %s", option, value, strings.Join(emulated, " or "))
+	}
+	return value
+}
+
+func (p *plan) planInput(job Job) {
+	props := p.props
+	format := cmp.Or(job.InputFormat, textInput)
+	if format == "TextInputFormat" || format == "KeyValueTextInputFormat" {
+		format = "org.apache.hadoop.mapred." + format
+	}
+	props.set("mapred.input.format.class", p.class("-inputformat", format, textInput, keyValueInput, nLineInput))
+	p.input = input{
+		recursive:      props.boolean(recursiveProperty, false),
+		ignoreSubdirs:  props.boolean("mapreduce.input.fileinputformat.input.dir.nonrecursive.ignore.subdirs", false),
+		maps:           props.integer("mapreduce.job.maps", 0, 0),
+		minSplitSize:   props.integer("mapreduce.input.fileinputformat.split.minsize", 0, math.MinInt64),
+		localBlockSize: props.integer("fs.local.block.size", 0, 1),
+		maxLineSize:    props.integer("mapreduce.input.linerecordreader.line.maxlength", math.MaxInt32, 0),
+	}
+	for _, list := range job.Inputs {
+		for _, pattern := range splitPaths(list) {
+			p.input.patterns = append(p.input.patterns, p.resolve(pattern))
+		}
+	}
+	switch delimiter := props.text("textinputformat.record.delimiter", ""); {
+	case format == nLineInput:
+		p.input.linesPerMap = props.integer("mapreduce.input.lineinputformat.linespermap", 1, 1)
+		p.input.ignoreSubdirs = false
+	case format == keyValueInput:
+		separator := props.text("mapreduce.input.keyvaluelinerecordreader.key.value.separator", "\t")
+		p.input.keySeparator = []byte{byte([]rune(separator)[0])}
+	case delimiter != "":
+		p.input.delimiter = []byte(delimiter)
+	}
+}
+
+func (p *plan) planSteps(job Job) {
+	props := p.props
+	if job.Reducer == "NONE" {
+		props.set("mapreduce.job.reduces", "0")
+	} else if job.Reducers > 0 {
+		props.set("mapreduce.job.reduces", strconv.Itoa(job.Reducers))
+	}
+	if p.order.reducers = int(props.integer("mapreduce.job.reduces", 1, 0)); p.order.reducers > maxReducers {
+		props.failf("%d reducers are too many; the local runner takes up to %d", p.order.reducers, maxReducers)
+	}
+
+	p.mapper = p.step("mapper", "map", job.Mapper, identityMapper)
+	isText := props.text("mapred.input.format.class", "") == textInput
+	p.mapper.stdin.noKey = !p.mapper.stdin.noValue && props.boolean("stream.map.input.ignoreKey", isText)
+	p.input.needsOffsets = p.mapper.builtIn != nil || !p.mapper.stdin.noKey
+
+	switch {
+	case p.isMapOnly():
+	case strings.EqualFold(job.Reducer, "aggregate"):
+		p.reducer = step{role: "reducer", builtIn: aggregate.Reduce}
+		p.combiner = &step{role: "combiner", builtIn: aggregate.Combine}
+	default:
+		p.reducer = p.step("reducer", "reduce", job.Reducer, identityReduce)
+		if combiner := p.step("combiner", "reduce", job.Combiner, identityReduce); job.Combiner != "" {
+			p.combiner = &combiner
+		}
+	}
+}
+
+var javaClass = regexp.MustCompile(`^([a-z_]\w*\.){2,}[A-Z][\w$]*$`)
+
+// step plans a command with the settings of a phase, "map" or "reduce".
+func (p *plan) step(role, phase, command, identity string) step {
+	props := p.props
+	isKeyOnly := func(name string) bool {
+		props.set(name, strings.ToLower(props.text(name, "")))
+		return props.choice(name, "text", "keyonlytext") == "keyonlytext"
+	}
+	input, output := "stream."+phase+".input", "stream."+phase+".output"
+	s := step{
+		role:  role,
+		argv:  splitCommand(command),
+		stdin: lineFormat{separator: props.text(input+".field.separator", "\t"), noValue: isKeyOnly(input)},
+		stdout: keyFormat{
+			separator: []byte(props.text(output+".field.separator", "\t")),
+			fields:    int(props.integer("stream.num."+phase+".output.key.fields", 1, math.MinInt32)),
+			keyOnly:   isKeyOnly(output),
+		},
+	}
+	switch {
+	case command == "" || command == identity:
+		return step{role: role, builtIn: record.Identity, isIdentity: true}
+	case len(s.argv) == 0:
+		props.failf("-%s %q names no program", role, command)
+	case javaClass.MatchString(command) && !p.ships(command):
+		props.failf("-%s %s is a Java class, which is not emulated; use a command or %s", role, command, identity)
+	}
+	return s
+}
+
+func (p *plan) planOrder(job Job) {
+	props := p.props
+	const partitionerProperty = "mapred.partitioner.class"
+	props.set(partitionerProperty, p.class("-partitioner", job.Partitioner, hashPartition, fieldPartition))
+	partitioner := props.choice(partitionerProperty, hashPartition, fieldPartition)
+	comparator := props.choice("mapreduce.job.output.key.comparator.class", fieldOrder, newFieldOrder)
+	if p.isMapOnly() {
+		return
+	}
+
+	p.order.hash = partition.Hash
+	if p.mapOutputKeyClass() == longClass {
+		p.order.hash, p.order.appendOrder = hashOffset, appendOffsetOrder
+		if comparator != "" {
+			props.failf("KeyFieldBasedComparator cannot order the identity mapper's keys, which are offsets; use -mapper cat")
+		}
+	}
+	if partitioner == fieldPartition {
+		const name = "mapreduce.partition.keypartitioner.options"
+		options := props.text(name, "")
+		if n := props.integer("num.key.fields.for.partition", 0, 1); n > 0 {
+			options = fmt.Sprintf("-k1,%d", n)
+		}
+		p.order.hash = p.keyFields(name, options).Hash
+	}
+	if comparator != "" {
+		const name = "mapreduce.partition.keycomparator.options"
+		if spec := p.keyFields(name, props.text(name, "")); !spec.IsEmpty() {
+			p.order.appendOrder = spec.AppendOrder
+		}
+	}
+}
+
+func (p *plan) keyFields(name, options string) keyfields.Spec {
+	const separatorProperty = "mapreduce.map.output.key.field.separator"
+	separator := p.props.text(separatorProperty, "\t")
+	if len(separator) > 1 {
+		p.props.failf("%s=%s is not emulated: Hadoop miscounts fields unless it is one byte", separatorProperty, separator)
+	}
+	spec, err := keyfields.Parse(options, separator[0])
+	if err != nil {
+		p.props.failf("%s: %w", name, err)
+	}
+	return spec
+}
+
+// mapOutputKeyClass returns the Java type of the keys in the shuffle, and
+// refuses the jobs that Hadoop fails for a "Type mismatch" or a "wrong class".
+func (p *plan) mapOutputKeyClass() string {
+	props := p.props
+	actual := textClass
+	if p.mapper.builtIn != nil {
+		if p.input.keySeparator == nil {
+			actual = longClass
+		}
+		declared := cmp.Or(props.choice("mapreduce.job.output.key.class", textClass, longClass), longClass)
+		if p.reducer.builtIn == nil || props.text("stream.reduce.output", "") != "" {
+			declared = textClass
+		}
+		declared = cmp.Or(props.choice("mapreduce.map.output.key.class", textClass, longClass), declared)
+		if props.text("stream.map.output", "") != "" {
+			declared = textClass
+		}
+		if actual != declared {
+			props.failf("the identity mapper writes keys of type %s where this job expects %s, which fails on Hadoop; "+
+				"use -mapper cat", actual, declared)
+		}
+	}
+	if c := p.combiner; c != nil && c.builtIn == nil && (actual != textClass || c.stdout.keyOnly != p.mapper.stdout.keyOnly) {
+		props.failf("the combiner writes other types than the mapper, which fails on Hadoop; " +
+			"use a command as the mapper, and keyonlytext for both outputs or for neither")
+	}
+	return actual
+}
+
+func (p *plan) planTasks(job Job) {
+	props := p.props
+	p.parallelism = cmp.Or(job.Parallelism, int(props.integer("unskew.local.parallelism", int64(runtime.GOMAXPROCS(0)), 1)))
+	if p.memory = cmp.Or(job.Memory, min(props.integer("unskew.local.memory.mb", 0, 1), math.MaxInt32)<<20); p.memory == 0 {
+		p.memory = memory.Default()
+	}
+	p.sortMemory = min(props.integer("mapreduce.task.io.sort.mb", 100, 1), 2047) << 20
+	p.minSpills = int(props.integer("mapreduce.map.combine.minspills", 3, 0))
+	p.timeout = time.Duration(min(props.integer("mapreduce.task.timeout", 0, 0), math.MaxInt32)) * time.Millisecond
+	p.exitCodeCounts = props.boolean("stream.non.zero.exit.is.failure", true)
+	p.reporterPrefix = props.text("stream.stderr.reporter.prefix", "reporter:")
+	p.statusSize = int(props.integer("mapreduce.task.max.status.length", 512, 0))
+	p.envSize = int(props.integer("stream.jobconf.truncate.limit", -1, math.MinInt32))
+	p.mapper.attempts = int(props.integer("mapreduce.map.maxattempts", 4, 1))
+	p.reducer.attempts = int(props.integer("mapreduce.reduce.maxattempts", 4, 1))
+	p.limits = counterLimits{
+		counters:  int(props.integer("mapreduce.job.counters.max", 120, 0)),
+		groups:    int(props.integer("mapreduce.job.counters.groups.max", 50, 0)),
+		nameSize:  int(props.integer("mapreduce.job.counters.counter.name.max", 64, 1)),
+		groupSize: int(props.integer("mapreduce.job.counters.group.name.max", 128, 1)),
+		// Bytes read, bytes written and six kinds of shuffle error.
+		builtIn: 8, builtInGroups: 3,
+	}
+	if p.isMapOnly() {
+		p.limits.builtIn, p.limits.builtInGroups = 2, 2
+	}
+}

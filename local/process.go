@@ -1,0 +1,160 @@
+package local
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"os/exec"
+	"sync"
+	"sync/atomic"
+	"syscall"
+	"time"
+
+	"unskew/local/internal/record"
+)
+
+// maxUnread is how much input a process may leave unread. Hadoop overlooks a
+// broken pipe in the last flush of a buffer this large, and no other.
+const maxUnread = 128 << 10
+
+// pipe runs a command as a stage. Whatever goes wrong first becomes the cause
+// of the attempt's end, which kills the process and frees all who wait on it.
+func (a *attempt) pipe(s *step, in record.Source, out record.Sink, heeded bool) error {
+	child, err := a.start(s)
+	if err != nil {
+		return err
+	}
+	defer child.close()
+	defer context.AfterFunc(a.ctx, child.abandon)()
+	defer a.watch(s)()
+
+	var streams, stdout sync.WaitGroup
+	streams.Go(func() {
+		a.fail(s.stdin.write(watchedPipe{child.stdin.write, &a.progress}, in))
+		child.stdin.write.Close()
+	})
+	streams.Go(func() { a.fail(a.readStderr(watchedPipe{child.stderr.read, &a.progress}, heeded)) })
+	stdout.Go(func() {
+		err := s.stdout.read(watchedPipe{child.stdout.read, &a.progress}, out)
+		if errors.Is(err, errTooLong) {
+			err = asFailure(fmt.Errorf("in the %s's output, %w", s.role, err))
+		}
+		a.fail(err)
+	})
+
+	if err := child.cmd.Wait(); err != nil && a.exitCodeCounts {
+		a.fail(exitFailure(s, err))
+	}
+	stdout.Wait()
+	child.kill() // what it left running
+	if unread, _ := io.CopyN(io.Discard, child.stdin.read, maxUnread+1); unread > maxUnread {
+		a.fail(asFailure(fmt.Errorf("the %s ended before it had read its input, which fails on Hadoop; "+
+			"make it read to the end", s.role)))
+	}
+	streams.Wait()
+	return context.Cause(a.ctx)
+}
+
+func exitFailure(s *step, err error) error {
+	exit, ok := errors.AsType[*exec.ExitError](err)
+	if !ok {
+		return err
+	}
+	if status, ok := exit.Sys().(syscall.WaitStatus); ok && status.Signaled() {
+		code := 128 + int(status.Signal())
+		return &failure{fmt.Errorf("the %s %s ended with exit code %d (signal: %v)", s.role, s.argv[0], code, status.Signal()), code}
+	}
+	return &failure{fmt.Errorf("the %s %s ended with exit code %d", s.role, s.argv[0], exit.ExitCode()), exit.ExitCode()}
+}
+
+// A child is a running command, the leader of a process group of its own.
+type child struct {
+	cmd *exec.Cmd
+	// The reading end of stdin stays open here too: writing never breaks the
+	// pipe, and what the process left unread can be counted.
+	stdin, stdout, stderr pipeEnds
+}
+
+type pipeEnds struct{ read, write *os.File }
+
+func (a *attempt) start(s *step) (*child, error) {
+	program, err := findProgram(s.argv[0], a.workDir)
+	if err != nil {
+		return nil, asFailure(fmt.Errorf("cannot start the %s: %w", s.role, err))
+	}
+	c := new(child)
+	for _, ends := range []*pipeEnds{&c.stdin, &c.stdout, &c.stderr} {
+		if ends.read, ends.write, err = os.Pipe(); err != nil {
+			c.close()
+			return nil, err
+		}
+	}
+	widen(c.stdin.write)
+	widen(c.stdout.read)
+
+	argv := append([]string{program}, s.argv[1:]...)
+	err = c.start(a, argv)
+	if errors.Is(err, syscall.ENOEXEC) { // Java gives a script with no #! to the shell.
+		err = c.start(a, append([]string{"/bin/sh"}, argv...))
+	}
+	if err != nil {
+		c.close()
+		if _, statErr := os.Stat(program); statErr == nil && errors.Is(err, fs.ErrNotExist) {
+			err = fmt.Errorf("the interpreter of %s is missing; check its #! line, also for a Windows line end", s.argv[0])
+		} else if errors.Is(err, syscall.E2BIG) {
+			err = fmt.Errorf("%w; put long values in a file, or set stream.jobconf.truncate.limit", err)
+		}
+		return nil, asFailure(fmt.Errorf("cannot start the %s: %w", s.role, err))
+	}
+	c.stdout.write.Close()
+	c.stderr.write.Close()
+	return c, nil
+}
+
+func (c *child) start(a *attempt, argv []string) error {
+	c.cmd = &exec.Cmd{
+		Path: argv[0], Args: argv, Dir: a.workDir, Env: a.environ,
+		Stdin: c.stdin.read, Stdout: c.stdout.write, Stderr: c.stderr.write,
+		SysProcAttr: &syscall.SysProcAttr{Setpgid: true},
+	}
+	return c.cmd.Start()
+}
+
+func (c *child) kill() {
+	_ = syscall.Kill(-c.cmd.Process.Pid, syscall.SIGKILL) // The group may be gone already.
+}
+
+// abandon kills the child and stops waiting on its pipes, which a process that
+// has left the group could hold for ever. Its last words get a moment.
+func (c *child) abandon() {
+	c.kill()
+	c.stdin.write.Close()
+	c.stdout.read.Close()
+	_ = c.stderr.read.SetReadDeadline(time.Now().Add(2 * time.Second))
+}
+
+func (c *child) close() {
+	for _, ends := range []pipeEnds{c.stdin, c.stdout, c.stderr} {
+		ends.read.Close()
+		ends.write.Close()
+	}
+}
+
+// A watchedPipe notes each transfer as progress.
+type watchedPipe struct {
+	file     *os.File
+	progress *atomic.Int64
+}
+
+func (p watchedPipe) Read(b []byte) (int, error) {
+	defer p.progress.Add(1)
+	return p.file.Read(b)
+}
+
+func (p watchedPipe) Write(b []byte) (int, error) {
+	defer p.progress.Add(1)
+	return p.file.Write(b)
+}
