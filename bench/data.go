@@ -1,0 +1,58 @@
+package main
+
+// A recipe is a shell script that writes an input to $OUT, from at most one
+// other input, which it finds in $IN.
+type recipe struct{ from, script string }
+
+func generated(flags string) recipe {
+	return recipe{script: `unskew gen ` + flags + ` >"$OUT"`}
+}
+
+func rewritten(from, program string) recipe {
+	return recipe{from, `mawk '` + program + `' "$IN" >"$OUT"`}
+}
+
+func filtered(from, pipeline string) recipe {
+	return recipe{from, `<"$IN" ` + pipeline + ` >"$OUT"`}
+}
+
+// Inputs are kept between runs, and made again when their recipe changes.
+var recipes = map[string]recipe{
+	"classic.txt": generated(`--records $RECORDS`),
+	"zipf.txt":    generated(`--records $RECORDS --kind zipf`),
+	"unique.txt":  generated(`--records $RECORDS --kind unique`),
+	"uniform.txt": generated(`--records $RECORDS --kind zipf --keys 100000 --exponent 1e-9`),
+	"one.txt":     {script: `printf 'key\t1\n' >"$OUT"`},
+
+	"zipf-10x.txt":   generated(`--records ${RECORDS}0 --kind zipf`),
+	"unique-10x.txt": generated(`--records ${RECORDS}0 --kind unique`),
+
+	// Keys of 96 bytes that differ from the start, and of 60 that differ only near the end.
+	"long.txt":     rewritten("zipf.txt", `{ k = $1 $1 $1; print k k k k, $2 }`),
+	"urls.txt":     rewritten("zipf.txt", `{ print "https://shop.example.com/catalog/" ($1 < "8" ? "books" : "music") "/item?number=" $1, $2 }`),
+	"sorted.txt":   filtered("unique.txt", `sort`),
+	"reversed.txt": filtered("unique.txt", `sort -r`),
+	"grouped.txt":  filtered("zipf.txt", `sort -s -k1,1`),
+	// Half the lines have the hot key, which changes a hundred times.
+	"moving.txt":   rewritten("zipf.txt", `NR % 2 { $1 = "hot" int(NR * 100 / ENVIRON["RECORDS"]) } { print }`),
+	"wide.txt":     rewritten("zipf.txt", `NR % 5 == 0 { w = $3 " " $4 " " $5; w = w " " w " " w " " w; print $1, $2, w, w, w, w }`),
+	"decimals.txt": rewritten("zipf.txt", `{ printf "%s %d%s%08d%04d\n", $1, 1000000 + NR % 8999999, $2, NR % 99999989, NR % 9973 }`),
+	"crlf.txt":     rewritten("zipf.txt", `{ print $0 "\r" }`),
+	"words.txt":    rewritten("zipf.txt", `{ printf "%s%s", $1, NR % 10 ? " " : "\n" } END { if (NR % 10) print "end" }`),
+	"small-files":  {"zipf.txt", `mkdir "$OUT" && split -a 4 -l $((RECORDS / 5000 + 1)) "$IN" "$OUT/part-"`},
+
+	"quoted.csv": rewritten("zipf.txt", `BEGIN { print "key,amount,note" }
+		{ printf "\"%s\",%s,\"%s, %s\"\n", $1, $2, $3, NR % 8 ? $4 : "\"\"" $4 "\"\"" }`),
+	"zipf.jsonl": rewritten("zipf.txt", `{ printf "{\"user\":{\"id\":\"%s\"},\"amount\":%s,\"note\":\"%s %s\"}\n", $1, $2, $3, $4 }`),
+	// The classic keys, each line with a value of its own.
+	"visitors.txt": rewritten("classic.txt", `{ printf "%s u%d\n", $1, NR * 7919 % 2147483647 }`),
+
+	"classic.txt.gz":  filtered("classic.txt", `gzip`),
+	"classic.txt.zst": filtered("classic.txt", `zstd -q`),
+	"zipf.txt.gz":     filtered("zipf.txt", `gzip`),
+	"zipf.txt.zst":    filtered("zipf.txt", `zstd -q`),
+
+	// What the later stages read: a line for each record, in order of the keys.
+	"pairs.tsv":  rewritten("grouped.txt", `{ print $1 "\t1" }`),
+	"salted.tsv": rewritten("grouped.txt", `{ print $1 "_" NR % 10 "\t1" }`),
+}
