@@ -17,6 +17,7 @@ usage() {
 		  UNSKEW_CLUSTER_CACHE  jars and Java (default: ~/.cache/unskew)
 		  UNSKEW_CLUSTER_DIR    configuration, HDFS data and logs (default: cluster in the cache)
 		  HADOOP_STREAMING_JAR  a Streaming jar to use in place of Maven's
+		  UNSKEW_YARN_SETTINGS  NAME=VALUE words that up adds to yarn-site.xml
 	USAGE
 }
 

@@ -16,6 +16,15 @@ mkdir -p "$state/conf" "$state/bin"
 for file in "$here"/conf/* "$here"/bin/*; do
 	sed "$hosts; s|@jars@|$jars|g; s|@java@|$java|g; s|@state@|$state|g" "$file" >"$state/${file#"$here"/}"
 done
+
+# Of two properties with one name the later counts.
+for setting in ${UNSKEW_YARN_SETTINGS:-}; do
+	site=$state/conf/yarn-site.xml
+	property="<property><name>${setting%%=*}</name><value>${setting#*=}</value></property>"
+	printf '%s\n  %s\n</configuration>\n' "$(sed '$d' "$site")" "$property" >"$site.new"
+	mv "$site.new" "$site"
+done
+
 chmod +x "$state/bin/hadoop"
 ln -sf hadoop "$state/bin/hdfs"
 ln -sf hadoop "$state/bin/yarn"
