@@ -6,6 +6,7 @@ import (
 	"io"
 	"io/fs"
 	"math/rand/v2"
+	"path"
 )
 
 // WriteFile makes a new file from what write writes. The file appears only
@@ -14,7 +15,7 @@ func WriteFile(name string, write func(io.Writer) error) error {
 	if err := checkFree(name); err != nil {
 		return err
 	}
-	draft := Join(parent(name), fmt.Sprintf(".unskew-%016x", rand.Uint64()))
+	draft := Join(parent(name), fmt.Sprintf(".%.50s.%08x", path.Base(name), rand.Uint32()))
 	w, err := Create(draft)
 	if err != nil {
 		if cause, ok := errors.AsType[*fs.PathError](err); ok {

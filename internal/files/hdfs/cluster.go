@@ -2,10 +2,8 @@ package hdfs
 
 import (
 	"context"
-	"fmt"
 	"io/fs"
 	"net"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -36,11 +34,11 @@ type cluster struct {
 
 func connect(conf config, host string, addresses []string, t timeouts) (*cluster, error) {
 	options := gohdfs.ClientOptionsFromConf(hadoopconf.HadoopConf(conf))
+	nameNodes, dataNodes := newDialer(t.contact, t.contact), newDialer(t.contact, t.silence)
+	options.Addresses, options.NamenodeDialFunc, options.DatanodeDialFunc = addresses, nameNodes.dial, dataNodes.dial
 	if err := logIn(&options, conf, host); err != nil {
 		return nil, err
 	}
-	nameNodes, dataNodes := newDialer(t.contact, t.contact), newDialer(t.contact, t.silence)
-	options.Addresses, options.NamenodeDialFunc, options.DatanodeDialFunc = addresses, nameNodes.dial, dataNodes.dial
 
 	c := &cluster{host: host, umask: conf.umask(), timeouts: t}
 	var err error
@@ -55,14 +53,7 @@ func connect(conf config, host string, addresses []string, t timeouts) (*cluster
 		}
 		c.client.Close()
 	}
-	if !isConnectionLost(err) {
-		return nil, err
-	}
-	cure := "check the address and that HDFS is running; a name service needs HADOOP_CONF_DIR"
-	if strings.Contains(err.Error(), "SASL") {
-		cure = "check the ticket with klist, and renew it with kinit"
-	}
-	return nil, fmt.Errorf("cannot reach the NameNode at %s (%s); %s", strings.Join(addresses, " or "), err.Error(), cure)
+	return nil, explainContact(addresses, err)
 }
 
 // transfer runs an exchange with a DataNode. The first runs alone, because it

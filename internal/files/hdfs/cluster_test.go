@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io/fs"
 	"net"
+	"os"
 	"strings"
 	"testing"
 	"time"
@@ -34,9 +35,13 @@ func TestUnreachableNameNode(t *testing.T) {
 
 func TestMissingTicketIsNoMissingFile(t *testing.T) {
 	isolate(t)
-	t.Setenv("KRB5CCNAME", "FILE:none")
-	_, err := newFileSystem(fixed(config{"hadoop.security.authentication": "kerberos"}), hasty).Stat("hdfs://" + silentServer(t).Addr().String() + "/a")
-	if err == nil || !strings.Contains(err.Error(), "run kinit") || errors.Is(err, fs.ErrNotExist) {
-		t.Errorf("got %v", err)
+	must(t, os.WriteFile("empty", nil, 0o600))
+	t.Setenv("KRB5_CONFIG", "empty")
+	for _, cache := range []string{"FILE:none", "empty"} {
+		t.Setenv("KRB5CCNAME", cache)
+		_, err := newFileSystem(fixed(config{"hadoop.security.authentication": "kerberos"}), hasty).Stat("hdfs://" + silentServer(t).Addr().String() + "/a")
+		if err == nil || !strings.Contains(err.Error(), "run kinit") || errors.Is(err, fs.ErrNotExist) {
+			t.Errorf("got %v", err)
+		}
 	}
 }

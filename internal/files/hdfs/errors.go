@@ -39,11 +39,27 @@ func explainRemote(remote gohdfs.Error) error {
 		return syscall.ENOTDIR
 	case strings.HasSuffix(class, ".SafeModeException"):
 		return errors.New("HDFS is in safe mode, and takes no writes; wait for it with hdfs dfsadmin -safemode wait")
-	case strings.Contains(message, "SIMPLE authentication is not enabled"):
-		return errors.New("the cluster needs Kerberos; point HADOOP_CONF_DIR at its configuration, and run kinit")
 	default:
 		return fmt.Errorf("%s (%s)", message, class)
 	}
+}
+
+// explainContact words a failure of the first call. The client gives these causes only as text.
+func explainContact(addresses []string, err error) error {
+	nameNode, cause := "the NameNode at "+strings.Join(addresses, " or "), err.Error()
+	switch {
+	case strings.Contains(cause, "unexpected sequence number"): // It answered the greeting, not the call.
+		return fmt.Errorf("%s refused the connection, as one that needs Kerberos does; point HADOOP_CONF_DIR at its configuration, and run kinit", nameNode)
+	case strings.Contains(cause, "StandbyException"):
+		return fmt.Errorf("%s is on standby; wait for one to become active, or use the cluster's name service", nameNode)
+	case strings.Contains(cause, "does not offer qop"):
+		return fmt.Errorf("%s sets hadoop.rpc.protection above authentication, which is supported with a Kerberos ticket but not with a task's token; let Hadoop read the input for its tasks", nameNode)
+	case strings.Contains(cause, "SASL"):
+		return fmt.Errorf("cannot log in to %s (%s); check the ticket with klist, and renew it with kinit", nameNode, cause)
+	case errors.As(err, new(gohdfs.Error)):
+		return err
+	}
+	return fmt.Errorf("cannot reach %s (%s); check the address and that HDFS is running (a name service needs HADOOP_CONF_DIR)", nameNode, cause)
 }
 
 // isConnectionLost tells a NameNode that did not answer from one that refused.

@@ -4,12 +4,10 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"maps"
-	"net"
 	"os"
 	"os/user"
-	"slices"
 	"strings"
+	"time"
 
 	gohdfs "github.com/colinmarc/hdfs/v2"
 	krb "github.com/jcmturner/gokrb5/v8/client"
@@ -24,7 +22,7 @@ func logIn(options *gohdfs.ClientOptions, conf config, host string) (err error) 
 	case options.KerberosClient == nil:
 		options.User, err = userName(conf)
 	case tokenFile != "":
-		options.Token, err = delegationToken(tokenFile, host)
+		err = useToken(options, tokenFile, host)
 	default:
 		if options.KerberosClient, err = kerberosClient(); err != nil {
 			err = fmt.Errorf("the cluster needs a Kerberos ticket: %s; run kinit, with KRB5CCNAME set to FILE:<path> if its cache is no file", err.Error())
@@ -45,41 +43,33 @@ func userName(conf config) (string, error) {
 	return current.Username, nil
 }
 
-// delegationToken picks the token for host. Tokens name a NameNode by its IP
-// address, so the only one in the file is taken whatever it names.
-func delegationToken(file, host string) (*gohdfs.Token, error) {
-	held, err := gohdfs.LoadCredentialsFile(file)
-	if err != nil {
-		return nil, fmt.Errorf("cannot read HADOOP_TOKEN_FILE_LOCATION: %s", err.Error())
-	}
-	tokens := slices.DeleteFunc(slices.Collect(maps.Values(held.Tokens)), func(t *gohdfs.Token) bool {
-		return t.Kind != gohdfs.HDFSDelegationTokenKind
-	})
-	for _, token := range tokens {
-		if len(tokens) == 1 || strings.TrimPrefix(token.Service, "ha-hdfs:") == host || token.Service == byIP(host) {
-			return token, nil
-		}
-	}
-	return nil, fmt.Errorf("%s holds no delegation token for %s; add hdfs://%[2]s to the job's mapreduce.job.hdfs-servers", file, host)
-}
-
-func byIP(host string) string {
-	address, err := net.ResolveTCPAddr("tcp", host)
-	if err != nil {
-		return host
-	}
-	return address.String()
-}
-
 func kerberosClient() (*krb.Client, error) {
 	settings, err := krbconfig.Load(cmp.Or(os.Getenv("KRB5_CONFIG"), "/etc/krb5.conf"))
 	if _, harmless := errors.AsType[krbconfig.UnsupportedDirective](err); err != nil && !harmless {
 		return nil, err
 	}
 	cache := cmp.Or(os.Getenv("KRB5CCNAME"), fmt.Sprintf("/tmp/krb5cc_%d", os.Getuid()))
-	tickets, err := credentials.LoadCCache(strings.TrimPrefix(cache, "FILE:"))
+	tickets, err := loadTickets(strings.TrimPrefix(cache, "FILE:"))
 	if err != nil {
 		return nil, err
 	}
 	return krb.NewFromCCache(tickets, settings)
+}
+
+// loadTickets reads a cache that holds a ticket still in force.
+func loadTickets(file string) (tickets *credentials.CCache, err error) {
+	defer func() {
+		if recover() != nil { // The parser runs off the end of a short file.
+			err = fmt.Errorf("%s is not a whole ticket cache", file)
+		}
+	}()
+	if tickets, err = credentials.LoadCCache(file); err != nil {
+		return nil, err
+	}
+	for _, ticket := range tickets.GetEntries() {
+		if time.Now().Before(ticket.EndTime) {
+			return tickets, nil
+		}
+	}
+	return nil, fmt.Errorf("those in %s have expired", file)
 }
