@@ -28,7 +28,7 @@ func Default() int64 {
 // Alloc returns size zero bytes outside Go's heap, where garbage would count
 // against the budget until the next collection. They cost nothing until touched.
 func Alloc(size int) ([]byte, error) {
-	buffer, err := unix.Mmap(-1, 0, size, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_ANON)
+	buffer, err := unix.Mmap(-1, 0, size, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_ANON|unix.MAP_NORESERVE)
 	if err != nil {
 		return nil, fmt.Errorf("cannot get %d bytes of memory: %w; lower the memory budget", size, err)
 	}

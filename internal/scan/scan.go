@@ -32,6 +32,26 @@ func Word(data []byte, at uint32) uint64 {
 	return binary.LittleEndian.Uint64(data[int(at) : int(at)+8])
 }
 
+// Append appends the bytes of data that s covers, short ones in a single move.
+// Data must be Padded, and the result is.
+func Append(dst, data []byte, s Span) []byte {
+	at, size := len(dst), s.Len()
+	if size > Slack || cap(dst)-at < 2*Slack {
+		return appendLong(dst, s.In(data))
+	}
+	*(*[Slack]byte)(dst[at : at+Slack]) = [Slack]byte(data[int(s.Start) : int(s.Start)+Slack])
+	return dst[:at+size]
+}
+
+// appendLong doubles dst when it is full; append's smaller steps leave four
+// times its size as garbage.
+func appendLong(dst, text []byte) []byte {
+	if cap(dst)-len(dst) < len(text)+2*Slack {
+		dst = slices.Grow(dst, max(len(dst), len(text))+2*Slack)
+	}
+	return append(dst, text...)
+}
+
 // A Mask marks bytes of a block: bit i%64 of word i/64 stands for byte i. It
 // ends with a spare empty word, so that Window can start at any byte.
 type Mask []uint64

@@ -15,6 +15,9 @@ func lanesBelow(word uint64, limit byte) uint64 {
 	return ^((word | highs) - ones*uint64(limit) | word) & highs
 }
 
+// NonDigits sets the high bit of each byte of word that is not an ASCII digit.
+func NonDigits(word uint64) uint64 { return lanesBelow(word^ones*'0', 10) ^ highs }
+
 // gather packs the high bits of eight bytes into one byte.
 func gather(lanes uint64) uint64 { return lanes * 0x0002040810204081 >> 56 }
 

@@ -1,0 +1,222 @@
+// Package decimal does exact arithmetic on decimal numbers.
+//
+// Nothing rounds but Mean, and nothing wraps around, so no result depends on
+// the order of its terms. Numbers of up to 38 digits need no allocation.
+package decimal
+
+import (
+	"cmp"
+	"math/big"
+	"math/bits"
+)
+
+// A Number is a whole number divided by a power of ten. The zero value is a
+// missing number, which every operation leaves out.
+type Number struct {
+	lo      uint64 // with hi, the whole number in two's complement, unless wide is set
+	hi      int64
+	wide    *big.Int // never changed, so Numbers may be copied
+	scale   int32    // the power of ten, at most maxScale unless wide is set
+	present bool
+}
+
+const maxScale = 38
+
+var powers = func() (p [20]uint64) {
+	p[0] = 1
+	for i := 1; i < len(p); i++ {
+		p[i] = p[i-1] * 10
+	}
+	return p
+}()
+
+// Int returns i as a Number.
+func Int(i int64) Number { return Number{lo: uint64(i), hi: i >> 63, present: true} }
+
+// Int64 returns a count: a Number made by Int, Increment and Add.
+func (n *Number) Int64() int64 { return int64(n.lo) }
+
+// Missing reports whether n holds no number.
+func (n *Number) Missing() bool { return !n.present }
+
+// Footprint returns the bytes of memory that n points to.
+func (n *Number) Footprint() int {
+	if n.wide == nil {
+		return 0
+	}
+	return 64 + n.wide.BitLen()/8 + int(n.scale)/2
+}
+
+// Increment adds one to a count.
+func (n *Number) Increment() { n.lo, n.present = n.lo+1, true }
+
+// Add adds x to n.
+func (n *Number) Add(x *Number) {
+	if n.scale == x.scale && n.wide == nil && x.wide == nil {
+		lo, carry := bits.Add64(n.lo, x.lo, 0)
+		if hi := n.hi + x.hi + int64(carry); (hi^n.hi)&(hi^x.hi) >= 0 {
+			n.lo, n.hi, n.present = lo, hi, n.present || x.present
+			return
+		}
+	} else if !n.present || !x.present {
+		if x.present {
+			*n = *x
+		}
+		return
+	} else if a, b, ok := align(n, x); ok {
+		a.Add(&b)
+		*n = a
+		return
+	}
+	scale := max(n.scale, x.scale)
+	*n = Number{wide: new(big.Int).Add(n.whole(scale), x.whole(scale)), scale: scale, present: true}
+}
+
+// Min makes n the smaller of n and x.
+func (n *Number) Min(x *Number) {
+	if x.present && (!n.present || x.Compare(n) < 0) {
+		*n = *x
+	}
+}
+
+// Max makes n the larger of n and x.
+func (n *Number) Max(x *Number) {
+	if x.present && (!n.present || x.Compare(n) > 0) {
+		*n = *x
+	}
+}
+
+// Compare returns -1, 0 or 1 as n is less than, equal to or more than x. A
+// missing number is less than any other.
+func (n *Number) Compare(x *Number) int {
+	switch {
+	case n.present != x.present && n.present:
+		return 1
+	case n.present != x.present:
+		return -1
+	case n.scale == x.scale && n.wide == nil && x.wide == nil:
+		if n.hi != x.hi {
+			return cmp.Compare(n.hi, x.hi)
+		}
+		return cmp.Compare(n.lo, x.lo)
+	}
+	if a, b, ok := align(n, x); ok {
+		return a.Compare(&b)
+	}
+	scale := max(n.scale, x.scale)
+	return n.whole(scale).Cmp(x.whole(scale))
+}
+
+// MeanPlaces is how many more decimal places a mean has than its sum.
+const MeanPlaces = 15
+
+// Mean returns sum over count, rounded half to even at MeanPlaces more places
+// than sum needs. It is missing if count is not a positive whole number.
+func Mean(sum, count Number) Number {
+	if count.hi != 0 || count.lo == 0 || count.scale != 0 || count.wide != nil {
+		return Number{}
+	}
+	sum.trim()
+	if sum.wide == nil && sum.scale+MeanPlaces <= maxScale && sum.rescale(sum.scale+MeanPlaces) {
+		negative, hi, lo := sum.magnitude()
+		lo, rest := bits.Div64(hi%count.lo, lo, count.lo)
+		hi /= count.lo
+		if other := count.lo - rest; rest > other || rest == other && lo&1 == 1 {
+			var carry uint64
+			lo, carry = bits.Add64(lo, 1, 0)
+			hi += carry
+		}
+		return signed(negative, hi, lo, sum.scale)
+	}
+	scale, divisor := sum.scale+MeanPlaces, new(big.Int).SetUint64(count.lo)
+	mean, rest := new(big.Int).DivMod(sum.whole(scale), divisor, new(big.Int))
+	if side := rest.Lsh(rest, 1).Cmp(divisor); side > 0 || side == 0 && mean.Bit(0) == 1 {
+		mean.Add(mean, big.NewInt(1))
+	}
+	return Number{wide: mean, scale: scale, present: true}
+}
+
+// trim drops the zeros at the end of n's fraction.
+func (n *Number) trim() {
+	for n.wide != nil && n.scale > 0 {
+		tenth, rest := new(big.Int).QuoRem(n.wide, big.NewInt(10), new(big.Int))
+		if rest.Sign() != 0 {
+			return
+		}
+		n.wide, n.scale = tenth, n.scale-1
+	}
+	for n.wide == nil && n.scale > 0 {
+		negative, hi, lo := n.magnitude()
+		lo, rest := bits.Div64(hi%10, lo, 10)
+		if rest != 0 {
+			return
+		}
+		*n = signed(negative, hi/10, lo, n.scale-1)
+	}
+}
+
+// align brings two numbers to one scale, if they then fit in 128 bits.
+func align(n, x *Number) (a, b Number, ok bool) {
+	a, b = *n, *x
+	scale := max(a.scale, b.scale)
+	return a, b, a.wide == nil && b.wide == nil && a.rescale(scale) && b.rescale(scale)
+}
+
+// rescale raises n's scale, or reports that n would not fit and leaves it.
+func (n *Number) rescale(scale int32) bool {
+	if n.scale == scale {
+		return true
+	}
+	negative, hi, lo := n.magnitude()
+	for more := scale - n.scale; more > 0; more -= 19 {
+		var fits bool
+		if hi, lo, fits = multiplyAdd(hi, lo, powers[min(more, 19)], 0); !fits {
+			return false
+		}
+	}
+	*n = signed(negative, hi, lo, scale)
+	return true
+}
+
+// multiplyAdd returns (hi, lo)·factor + term, and whether it fits in 127 bits.
+func multiplyAdd(hi, lo, factor, term uint64) (_, _ uint64, fits bool) {
+	over, hi := bits.Mul64(hi, factor)
+	upper, lo := bits.Mul64(lo, factor)
+	lo, carry := bits.Add64(lo, term, 0)
+	hi, carry = bits.Add64(hi, upper, carry)
+	return hi, lo, over|carry|hi>>63 == 0
+}
+
+func negate(hi, lo uint64) (_, _ uint64) {
+	lo, borrow := bits.Sub64(0, lo, 0)
+	return -hi - borrow, lo
+}
+
+func (n *Number) magnitude() (negative bool, hi, lo uint64) {
+	if n.hi < 0 {
+		hi, lo = negate(uint64(n.hi), n.lo)
+		return true, hi, lo
+	}
+	return false, uint64(n.hi), n.lo
+}
+
+func signed(negative bool, hi, lo uint64, scale int32) Number {
+	if negative {
+		hi, lo = negate(hi, lo)
+	}
+	return Number{lo: lo, hi: int64(hi), scale: scale, present: true}
+}
+
+// whole returns n times ten to the power of scale, which is at least n's.
+func (n *Number) whole(scale int32) *big.Int {
+	whole := n.wide
+	if whole == nil {
+		whole = big.NewInt(n.hi)
+		whole.Lsh(whole, 64).Add(whole, new(big.Int).SetUint64(n.lo))
+	}
+	if scale == n.scale {
+		return whole
+	}
+	power := big.NewInt(10)
+	return power.Mul(whole, power.Exp(power, big.NewInt(int64(scale-n.scale)), nil))
+}

@@ -1,0 +1,29 @@
+package lines
+
+import (
+	"strconv"
+	"unicode/utf8"
+)
+
+// A Fault is something wrong with one line of a block. Whoever knows the
+// block's place adds the file's name and the line's number.
+type Fault struct {
+	At    uint32 // where in the block the line starts
+	Cause string
+	Cure  string
+}
+
+func (f *Fault) Error() string { return f.Cause + "; " + f.Cure }
+
+// Quote shows users' text in a message: harmless, on one line, and cut short.
+func Quote(text []byte) string {
+	const most = 80
+	if len(text) <= most {
+		return strconv.Quote(string(text))
+	}
+	end := most
+	for end > most-utf8.UTFMax && !utf8.RuneStart(text[end]) {
+		end--
+	}
+	return strconv.Quote(string(text[:end])) + "…"
+}

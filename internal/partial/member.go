@@ -1,0 +1,27 @@
+package partial
+
+import (
+	"bytes"
+
+	"unskew/internal/key"
+	"unskew/internal/scan"
+)
+
+// A member is a distinct value made into a key of its own: the flat key,
+// key.Reserved, the aggregate's index, the value. Members sort right after
+// their key, so the machinery that merges and spills keys also serves values.
+
+// AppendMember appends the member for one of b's values.
+func (b *Batch) AppendMember(dst []byte, v Value) []byte {
+	dst = append(scan.Append(dst, b.Data, b.Keys[v.Partial]), key.Reserved, v.Aggregate)
+	return scan.Append(dst, b.Data, v.Text)
+}
+
+// CutMember parts a row's key. The value is nil unless the row is a member.
+func CutMember(row []byte) (flat []byte, aggregate int, value []byte) {
+	at := bytes.IndexByte(row, key.Reserved)
+	if at < 0 {
+		return row, 0, nil
+	}
+	return row[:at], int(row[at+1]), row[at+2:]
+}
