@@ -1,0 +1,174 @@
+package aggregate
+
+import (
+	"context"
+	"slices"
+
+	"unskew/internal/memory"
+	"unskew/internal/partial"
+	"unskew/internal/spill"
+)
+
+// A feeder is one thread's share of a Totals. Of its budget, the table takes a
+// quarter, runs in memory a third, and merging them the rest.
+type feeder struct {
+	ctx    context.Context
+	budget int64
+	table  *Table
+	merger keyRange
+
+	arena   []byte // off the heap; holds the runs in memory
+	held    []run
+	review  int // the size of arena at which to see whether merging would shrink it
+	spilled []run
+}
+
+const (
+	// tableKeys keeps a table within the processor's caches.
+	tableKeys   = 1 << 17
+	firstReview = 32 << 20
+	maxFanIn    = 64
+)
+
+func newFeeder(ctx context.Context, shape partial.Shape, budget int64) *feeder {
+	f := &feeder{ctx: ctx, budget: budget, merger: keyRange{merges: shape.Cells()}, review: firstReview}
+	f.table = NewTable(shape, budget/4, tableKeys, f.keep)
+	return f
+}
+
+func (f *feeder) limit() int { return int(min(f.budget/3, 1<<40)) }
+
+// rangeSize returns the size of ranges to cut from runs: many pages for each,
+// since finding a range's end costs a search through a page of every run.
+func (f *feeder) rangeSize(runs []run) int {
+	return int(min(max(384<<10, int64(len(runs))*4*memoryPage), f.budget/64+1))
+}
+
+// newRun starts a run at the end of the arena. The arena's spare room is for
+// the table that passes the limit; a run that outgrows it moves to the heap.
+func (f *feeder) newRun() (r run, err error) {
+	if f.arena == nil {
+		if f.arena, err = memory.Alloc(f.limit() + int(min(f.budget/4, 1<<28)) + 1); err != nil {
+			return r, err
+		}
+		f.arena = f.arena[:0]
+	}
+	return run{pages: f.arena[len(f.arena):]}, nil
+}
+
+func (f *feeder) hold(r run) {
+	f.held, f.arena = append(f.held, r), f.arena[:min(len(f.arena)+len(r.pages), cap(f.arena))]
+}
+
+// keep turns the table's rows into a run, and makes room for the next.
+func (f *feeder) keep(rows partial.Rows) error {
+	r, err := f.newRun()
+	if err == nil {
+		err = r.write(rows)
+	}
+	if err != nil {
+		return err
+	}
+	switch f.hold(r); {
+	case len(f.arena) >= f.limit():
+		return f.spill()
+	case len(f.arena) >= f.review && len(f.arena) < f.limit()/2: // there is room for a second copy
+		if f.wouldShrink() {
+			err = f.compact()
+		}
+		f.review = max(firstReview, 3*len(f.arena))
+	}
+	return err
+}
+
+// wouldShrink reports whether most rows in memory repeat a key, going by the
+// first range.
+func (f *feeder) wouldShrink() bool {
+	cutter, _ := newCutter(f.held, f.rangeSize(f.held)) // memory cannot fail
+	f.merger.entries, _ = cutter.next(f.merger.entries[:0])
+	rows := 0
+	for range f.merger.rows {
+		rows++
+	}
+	return 3*rows < len(f.merger.keys)
+}
+
+// compact merges the runs in memory into one, so that memory grows with the
+// number of keys and not with that of records.
+func (f *feeder) compact() error {
+	held, arena := f.held, f.arena
+	defer memory.Free(arena)
+	f.held, f.arena = nil, nil
+	merged, err := f.newRun()
+	if err == nil {
+		err = f.merge(&merged, held)
+		f.hold(merged)
+	}
+	return err
+}
+
+// spill moves the runs in memory to a file. Files are merged in levels, so that
+// a page of each fits in memory however many are written.
+func (f *feeder) spill() error {
+	if err := f.mergeToFile(f.held, 0); err != nil {
+		return err
+	}
+	f.held, f.arena = nil, f.arena[:0]
+	for {
+		first, level, pages := len(f.spilled), f.spilled[len(f.spilled)-1].level, int64(0)
+		for ; first > 0 && f.spilled[first-1].level == level; first-- {
+			pages += int64(f.spilled[first-1].pageSize)
+		}
+		runs := slices.Clone(f.spilled[first:])
+		if len(runs) < 4 || len(runs) < maxFanIn && pages < f.budget/32 {
+			return nil
+		}
+		f.spilled = f.spilled[:first]
+		err := f.mergeToFile(runs, level+1)
+		if closeFiles(runs); err != nil {
+			return err
+		}
+	}
+}
+
+func (f *feeder) mergeToFile(runs []run, level int) error {
+	file, err := spill.Create()
+	if err != nil {
+		return err
+	}
+	merged := run{file: file, level: level}
+	if err = f.merge(&merged, runs); err == nil {
+		err = merged.flush()
+	}
+	merged.pages = nil
+	f.spilled = append(f.spilled, merged)
+	return err
+}
+
+func (f *feeder) merge(into *run, runs []run) error {
+	cutter, err := newCutter(runs, f.rangeSize(runs))
+	for err == nil && len(cutter.cursors) > 0 {
+		if f.merger.entries, err = cutter.next(f.merger.entries[:0]); err == nil {
+			err = into.write(f.merger.rows)
+		}
+		if err == nil {
+			err = context.Cause(f.ctx)
+		}
+	}
+	return err
+}
+
+// release frees the runs. The feeder can be used again.
+func (f *feeder) release() {
+	if f.arena != nil {
+		memory.Free(f.arena)
+	}
+	closeFiles(f.spilled)
+	f.arena, f.held, f.spilled, f.review = nil, nil, nil, firstReview
+}
+
+func closeFiles(runs []run) {
+	for _, r := range runs {
+		r.file.Close()
+	}
+}

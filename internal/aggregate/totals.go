@@ -1,0 +1,196 @@
+// Package aggregate merges partials by key, in bounded memory, on any number of
+// threads.
+//
+// One big hash table would miss the cache on nearly every record. Instead each
+// thread has a Table small enough to stay in cache, which absorbs the frequent
+// keys and is sorted into a run whenever it fills. Runs stay in memory or go to
+// spill files. At the end they are cut into ranges of keys, and the threads sort,
+// merge and print one range each, so that the output comes in order.
+package aggregate
+
+import (
+	"bytes"
+	"context"
+	"io"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"unskew/internal/decimal"
+	"unskew/internal/partial"
+	"unskew/internal/scan"
+)
+
+// Totals holds the merged partials of a job. Close frees them.
+type Totals struct {
+	ctx     context.Context
+	shape   partial.Shape
+	memory  int64
+	feeders []*feeder
+}
+
+// Threads returns how many of the wanted threads are worth having in memory.
+func Threads(wanted int, memory int64) int { return int(max(min(int64(wanted), memory/(16<<20)), 1)) }
+
+// New returns empty totals for threads numbered from 0. Long steps end early
+// when ctx does.
+func New(ctx context.Context, shape partial.Shape, threads int, memory int64) *Totals {
+	return &Totals{ctx, shape, memory, make([]*feeder, threads)}
+}
+
+// Shape returns the shape of t's rows.
+func (t *Totals) Shape() partial.Shape { return t.shape }
+
+func (t *Totals) feeder(thread int) *feeder {
+	if t.feeders[thread] == nil {
+		t.feeders[thread] = newFeeder(t.ctx, t.shape, t.memory/int64(len(t.feeders)))
+	}
+	return t.feeders[thread]
+}
+
+// Add merges a batch. Different threads may call it at the same time.
+func (t *Totals) Add(thread int, b *partial.Batch) error { return t.feeder(thread).table.Add(b) }
+
+// Close frees all that t holds.
+func (t *Totals) Close() {
+	for _, f := range t.feeders {
+		if f != nil {
+			f.release()
+		}
+	}
+}
+
+// Print writes the rows in the order of their keys, and empties t.
+func (t *Totals) Print(w io.Writer, print partial.Printer) error {
+	texts := make([][]byte, len(t.feeders))
+	return t.drain(func(thread int, rows partial.Rows, awaitTurn func() error) error {
+		texts[thread] = print(texts[thread][:0], rows)
+		if err := awaitTurn(); err != nil || len(texts[thread]) == 0 {
+			return err
+		}
+		_, err := w.Write(texts[thread])
+		return err
+	})
+}
+
+// drain passes each range to visit, on several threads. AwaitTurn returns when
+// the visits to all earlier ranges are over.
+func (t *Totals) drain(visit func(thread int, rows partial.Rows, awaitTurn func() error) error) error {
+	defer t.Close()
+	cutter, err := t.cut()
+	if err != nil {
+		return err
+	}
+	var mu sync.Mutex
+	previous := make(chan struct{})
+	close(previous)
+	group, ctx := errgroup.WithContext(t.ctx)
+	for thread := range t.feeders {
+		group.Go(func() (err error) {
+			r := &keyRange{merges: t.shape.Cells()}
+			if f := t.feeders[thread]; f != nil {
+				r = &f.merger
+			}
+			for ctx.Err() == nil {
+				mu.Lock()
+				r.entries, err = cutter.next(r.entries[:0])
+				turn, done := previous, make(chan struct{})
+				previous = done
+				mu.Unlock()
+				if err != nil || len(r.entries) == 0 {
+					return err
+				}
+				if err := visit(thread, r.rows, func() error { return await(ctx, turn) }); err != nil {
+					return err
+				}
+				close(done)
+			}
+			return context.Cause(ctx)
+		})
+	}
+	return group.Wait()
+}
+
+func await(ctx context.Context, turn <-chan struct{}) error {
+	select {
+	case <-turn:
+		return nil
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
+}
+
+// cut empties the tables, and returns a cutter over all runs.
+func (t *Totals) cut() (*cutter, error) {
+	var group errgroup.Group
+	for _, f := range t.feeders {
+		if f != nil {
+			group.Go(f.table.Flush)
+		}
+	}
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	var runs []run
+	size := 0
+	for _, f := range t.feeders {
+		if f != nil {
+			runs = append(append(runs, f.held...), f.spilled...)
+			size = f.rangeSize(runs)
+		}
+	}
+	return newCutter(runs, size)
+}
+
+// CountDistinct replaces the values of each Distinct aggregate by their number.
+func (t *Totals) CountDistinct() error {
+	if !t.shape.CarriesValues() {
+		return nil
+	}
+	// The values of a key may span many ranges, so each range's counts are
+	// partials of a second aggregation.
+	counted := New(t.ctx, t.shape.Counted(), len(t.feeders), t.memory/4)
+	batches := make([]partial.Batch, len(t.feeders))
+	err := t.drain(func(thread int, rows partial.Rows, _ func() error) error {
+		countMembers(&batches[thread], t.shape, rows)
+		return counted.Add(thread, &batches[thread])
+	})
+	*t = *counted
+	return err
+}
+
+// countMembers fills b with a partial for each key in rows.
+func countMembers(b *partial.Batch, shape partial.Shape, rows partial.Rows) {
+	var counters, moved []int // by aggregate, its Counted cell; by old cell, its new place
+	width := 0
+	for _, kind := range shape.Kinds {
+		counters = append(counters, width)
+		for i := range kind.Cells() {
+			moved = append(moved, width+i)
+		}
+		width += max(kind.Cells(), 1)
+	}
+	if b.Cells == nil {
+		b.Cells = make([][]decimal.Number, width)
+	}
+	b.Data, b.Keys = b.Data[:0], b.Keys[:0]
+	for row, cells := range rows {
+		flat, aggregate, value := partial.CutMember(row)
+		last := len(b.Keys) - 1
+		if last < 0 || !bytes.Equal(flat, b.Keys[last].In(b.Data)) {
+			b.Keys = append(b.Keys, scan.Span{Start: uint32(len(b.Data)), End: uint32(len(b.Data) + len(flat))})
+			b.Data, last = append(b.Data, flat...), last+1
+			for cell, column := range b.Cells {
+				b.Cells[cell] = append(column[:last], decimal.Number{})
+			}
+		}
+		if value != nil {
+			b.Cells[counters[aggregate]][last].Increment()
+			continue
+		}
+		for cell, place := range moved {
+			b.Cells[place][last] = cells[cell]
+		}
+	}
+	b.Data = scan.Padded(b.Data)
+}

@@ -1,0 +1,116 @@
+// Package output turns totals into the rows that users read.
+package output
+
+import (
+	"fmt"
+	"io"
+
+	"unskew/internal/aggregate"
+	"unskew/internal/decimal"
+	"unskew/internal/key"
+	"unskew/internal/partial"
+)
+
+// A Format is a way to write rows.
+type Format string
+
+// The formats. TSV is for programs, and adds nothing to the rows.
+const (
+	TSV   Format = "tsv"
+	CSV   Format = "csv"
+	JSONL Format = "jsonl"
+)
+
+// Options say which rows to write, and how. The zero value is all of them, as TSV.
+type Options struct {
+	Format Format
+	Top    int      // if positive, only this many: those with the largest first result
+	Names  []string // of the columns, for CSV and JSON
+}
+
+// Write writes the results of totals, and empties them. Totals may be nil.
+func Write(w io.Writer, totals *aggregate.Totals, opt Options) error {
+	if totals != nil {
+		if err := totals.CountDistinct(); err != nil {
+			return err
+		}
+		shape := totals.Shape()
+		if opt.Names == nil {
+			opt.Names = defaultNames(shape)
+		} else if columns := shape.Columns + len(shape.Kinds); len(opt.Names) != columns {
+			return fmt.Errorf("there are %d names for %d columns; give one for each column of the key and each result", len(opt.Names), columns)
+		}
+	}
+	if opt.Format == CSV && opt.Names != nil {
+		if _, err := w.Write(csvHeader(opt.Names)); err != nil {
+			return err
+		}
+	}
+	switch {
+	case totals == nil:
+		return nil
+	case opt.Top > 0:
+		return writeTop(w, totals, opt)
+	}
+	return totals.Print(w, NewPrinter(totals.Shape(), opt))
+}
+
+func defaultNames(shape partial.Shape) (names []string) {
+	for column := range shape.Columns {
+		names = append(names, fmt.Sprintf("key_%d", column+1))
+	}
+	for i := range shape.Kinds {
+		names = append(names, fmt.Sprintf("result_%d", i+1))
+	}
+	return names
+}
+
+// NewPrinter returns a printer of results, for a shape that carries no values.
+func NewPrinter(shape partial.Shape, opt Options) partial.Printer {
+	style := newStyle(opt, shape.Columns+len(shape.Kinds))
+	return func(dst []byte, rows partial.Rows) []byte {
+		var column []byte
+		for flat, cells := range rows {
+			if shape.Columns == 1 && style.verbatim && key.Plain(flat) {
+				dst = append(dst, flat...)
+			} else {
+				i := 0
+				for part := range key.Columns(flat) {
+					column = key.Restore(column[:0], part)
+					dst, i = style.appendText(append(dst, style.before[i]...), column), i+1
+				}
+			}
+			for i, kind := range shape.Kinds {
+				if style.verbatim {
+					dst = append(dst, '\t')
+				} else {
+					dst = append(dst, style.before[shape.Columns+i]...)
+				}
+				if kind == partial.Sum {
+					dst = cells[0].AppendSum(dst)
+				} else if number := result(kind, cells); number.Missing() {
+					dst = append(dst, style.missing...)
+				} else {
+					dst = number.Append(dst)
+				}
+				cells = cells[kind.Cells():]
+			}
+			if opt.Format == JSONL {
+				dst = append(dst, '}')
+			}
+			dst = append(dst, '\n')
+		}
+		return dst
+	}
+}
+
+// result returns the value of the aggregate whose cells come first.
+func result(kind partial.Kind, cells []decimal.Number) decimal.Number {
+	switch {
+	case kind == partial.Mean:
+		return decimal.Mean(cells[0], cells[1])
+	case cells[0].Missing() && kind != partial.Min && kind != partial.Max:
+		return decimal.Int(0)
+	}
+	return cells[0]
+}

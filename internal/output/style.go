@@ -1,0 +1,108 @@
+package output
+
+import (
+	"bytes"
+	"fmt"
+	"unicode/utf8"
+
+	"unskew/internal/decimal"
+)
+
+// A style is what sets one format apart.
+type style struct {
+	before     []string // by column
+	appendText func(dst, text []byte) []byte
+	missing    string
+	verbatim   bool // a plain key is written as it is, and a tab parts columns
+}
+
+func newStyle(opt Options, columns int) style {
+	s, separator := style{appendText: appendTSV, verbatim: true}, "\t"
+	switch opt.Format {
+	case CSV:
+		s, separator = style{appendText: appendCSV}, ","
+	case JSONL:
+		s, separator = style{appendText: AppendJSON, missing: "null"}, ","
+	}
+	for column := range columns {
+		before := separator[:min(column, 1)]
+		if opt.Format == JSONL {
+			before = "{"[min(column, 1):] + before + string(AppendJSON(nil, []byte(opt.Names[column]))) + ":"
+		}
+		s.before = append(s.before, before)
+	}
+	return s
+}
+
+func appendTSV(dst, text []byte) []byte {
+	for _, c := range text {
+		switch c {
+		case '\t':
+			dst = append(dst, `\t`...)
+		case '\n':
+			dst = append(dst, `\n`...)
+		case '\r':
+			dst = append(dst, `\r`...)
+		default:
+			dst = append(dst, c)
+		}
+	}
+	return dst
+}
+
+func csvHeader(names []string) (line []byte) {
+	for _, name := range names {
+		line = append(appendCSV(line, []byte(name)), ',')
+	}
+	line[len(line)-1] = '\n'
+	return line
+}
+
+// appendCSV quotes what any common delimiter would part, since spreadsheets
+// differ in theirs, and puts an apostrophe before what they would run.
+func appendCSV(dst, text []byte) []byte {
+	quoted := bytes.ContainsAny(text, ",;\t\"\r\n")
+	if quoted {
+		dst = append(dst, '"')
+	}
+	if isFormula(text) {
+		dst = append(dst, '\'')
+	}
+	if !quoted {
+		return append(dst, text...)
+	}
+	return append(append(dst, bytes.ReplaceAll(text, []byte(`"`), []byte(`""`))...), '"')
+}
+
+// isFormula looks past apostrophes too, so that =1 and '=1 stay different keys.
+func isFormula(text []byte) bool {
+	rest := bytes.TrimLeft(text, " \t\r\n'")
+	if len(rest) == 0 || !bytes.Contains([]byte("=+-@"), rest[:1]) {
+		return false
+	}
+	_, err := decimal.Parse(rest)
+	return err != nil
+}
+
+// AppendJSON appends text as a JSON string. A byte that is not UTF-8 becomes
+// \udc80 to \udcff, as in Python, where encoding/json would make all such keys alike.
+func AppendJSON(dst, text []byte) []byte {
+	dst = append(dst, '"')
+	for len(text) > 0 {
+		r, size := utf8.DecodeRune(text)
+		switch {
+		case r == '"' || r == '\\':
+			dst = append(dst, '\\', byte(r))
+		case r == '\t' || r == '\n' || r == '\r':
+			dst = appendTSV(dst, text[:1])
+		case r < ' ' || r >= 0x7f && r < 0xa0:
+			dst = fmt.Appendf(dst, `\u%04x`, r)
+		case r == utf8.RuneError && size == 1:
+			dst = fmt.Appendf(dst, `\udc%02x`, text[0])
+		default:
+			dst = append(dst, text[:size]...)
+		}
+		text = text[size:]
+	}
+	return append(dst, '"')
+}
