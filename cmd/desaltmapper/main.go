@@ -1,0 +1,35 @@
+// Desaltmapper is the mapper of job 2: it takes the salts off job 1's keys.
+package main
+
+import (
+	"github.com/urfave/cli/v2"
+
+	"unskew/internal/command"
+	"unskew/internal/input"
+	"unskew/internal/stage"
+	"unskew/internal/task"
+)
+
+func main() {
+	command.Main(&cli.App{
+		Name:  "desaltmapper",
+		Usage: "take one salt off each key",
+		UsageText: "cat job1/part-* | desaltmapper | sort | sumreducer --final\n" +
+			"desaltmapper [FILE]...",
+		Description: "Reads lines of a key, a tab and a number or other partial. A salt is an underscore and\n" +
+			"digits at the end of the key: 5_3 becomes 5, and order_17_0 becomes order_17.",
+		Action: run,
+	})
+}
+
+func run(c *cli.Context) error {
+	splits, err := command.StageInputs(c)
+	if err != nil {
+		return err
+	}
+	progress, stop := task.Watch(c.App.Name)
+	defer stop()
+	tally, err := stage.Desalt(c.Context, input.Reading{Origin: task.Origin(), Progress: progress}, splits, command.Stdout(c.Context))
+	task.Count(task.Desalted, tally.Lines)
+	return err
+}

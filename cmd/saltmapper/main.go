@@ -1,0 +1,39 @@
+// Saltmapper is the mapper of job 1: it turns records into partials, and spreads
+// hot keys over the reducers.
+package main
+
+import (
+	"github.com/urfave/cli/v2"
+
+	"unskew/internal/command"
+	"unskew/internal/task"
+)
+
+func main() {
+	command.Main(&cli.App{
+		Name:  "saltmapper",
+		Usage: "count or add up records by key, and spread hot keys over reducers",
+		UsageText: "cat in.txt | saltmapper | sort | sumreducer | desaltmapper | sort | sumreducer --final\n" +
+			"saltmapper [FLAG]... [FILE]...",
+		Description: "Writes lines of a key, a tab and a partial. With no flags it counts first words.\n" +
+			"Hot keys are found from the data and get a salt, as in 5_3, which desaltmapper takes off.",
+		Flags:  command.MapperFlags(),
+		Action: run,
+	})
+}
+
+func run(c *cli.Context) error {
+	mapper, err := command.Mapper(c)
+	if err != nil {
+		return err
+	}
+	splits, err := command.StageInputs(c)
+	if err != nil {
+		return err
+	}
+	if !c.Args().Present() {
+		mapper.Reading.Origin = task.Origin()
+		mapper.Reading.Spec.Framed = mapper.Reading.Origin.File != ""
+	}
+	return command.RunMapper(c, mapper, splits)
+}

@@ -1,0 +1,73 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"os"
+	"runtime"
+	"slices"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"unskew/internal/command"
+	"unskew/internal/engine"
+	"unskew/internal/input"
+	"unskew/internal/memory"
+	"unskew/internal/output"
+	"unskew/internal/progress"
+	"unskew/internal/record"
+)
+
+func resultFlags() []cli.Flag {
+	const category = "Results:"
+	return []cli.Flag{
+		&cli.StringFlag{Category: category, Name: "output", Aliases: []string{"o"}, TakesFile: true, Usage: "write part files and _SUCCESS into the new directory `DIR`"},
+		&cli.StringFlag{Category: category, Name: "output-format", Usage: "the `FORMAT`: tsv, or with column names csv or jsonl", DefaultText: "tsv"},
+		&cli.IntFlag{Category: category, Name: "top", Base: 10, Usage: "only the `N` rows with the largest first result, largest first", DefaultText: "all"},
+	}
+}
+
+func processFlags() []cli.Flag {
+	return []cli.Flag{
+		&cli.IntFlag{Name: "threads", Base: 10, Usage: "work on `N` threads", DefaultText: "all cores"},
+		command.MemoryFlag("half of the machine's or container's"),
+	}
+}
+
+// newJob makes a job from the arguments, resultFlags and processFlags. The
+// caller stops its progress line.
+func newJob(c *cli.Context, reading input.Reading) (job *engine.Job, err error) {
+	job = &engine.Job{Reading: reading, Dir: c.String("output"), Stdout: command.Stdout(c.Context)}
+	if job.Reading.Threads, err = command.Count(c, "threads", 1, 1024, runtime.GOMAXPROCS(0)); err != nil {
+		return nil, err
+	}
+	if job.Memory, err = command.Memory(c, memory.Default()); err != nil {
+		return nil, err
+	}
+	if job.Result.Top, err = command.Count(c, "top", 1, math.MaxInt32, 0); err != nil {
+		return nil, err
+	}
+	job.Result.Format = cmp.Or(output.Format(strings.ToLower(c.String("output-format"))), output.TSV)
+	if !slices.Contains([]output.Format{output.TSV, output.CSV, output.JSONL}, job.Result.Format) {
+		return nil, command.Usagef("--output-format %q is unknown; use tsv, csv or jsonl", job.Result.Format)
+	}
+	if job.Dir == "-" {
+		job.Dir = ""
+	}
+	if job.Inputs, err = command.Inputs(c); err != nil {
+		return nil, err
+	}
+	job.Progress = progress.Start()
+	return job, nil
+}
+
+func reportDropped(tally record.Tally) {
+	if tally.Blank > 0 {
+		fmt.Fprintf(os.Stderr, "unskew: dropped %d blank line(s); --keep-blank counts them under the empty key\n", tally.Blank)
+	}
+	if tally.Bad > 0 {
+		fmt.Fprintf(os.Stderr, "unskew: skipped %d bad record(s)\n", tally.Bad)
+	}
+}

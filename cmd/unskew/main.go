@@ -1,0 +1,25 @@
+// Unskew runs skewed aggregations and Streaming jobs, here or on Hadoop.
+package main
+
+import (
+	"github.com/urfave/cli/v2"
+
+	"unskew/internal/command"
+	"unskew/internal/files/hdfs"
+)
+
+func main() {
+	hdfs.Register()
+	command.Main(&cli.App{
+		Name:      "unskew",
+		Usage:     "exact totals for skewed data, with even reducers",
+		UsageText: "unskew run sales.csv --key country --agg count --agg sum:amount\nunskew COMMAND --help",
+		Commands:  []*cli.Command{runCommand(), streamingCommand(), genCommand()},
+		Action: func(c *cli.Context) error {
+			if c.Args().Present() {
+				return command.Usagef("there is no command %q", c.Args().First())
+			}
+			return command.Usagef("name a command, as in: unskew run FILE")
+		},
+	})
+}

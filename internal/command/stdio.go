@@ -1,0 +1,71 @@
+package command
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"syscall"
+
+	"github.com/urfave/cli/v2"
+	"golang.org/x/term"
+
+	"unskew/internal/files"
+	"unskew/internal/input"
+)
+
+// errReaderLeft ends a command quietly, as after | head.
+var errReaderLeft = errors.New("standard output was closed")
+
+// Stdout returns standard output as a writer that gives up when ctx ends, even
+// if nothing is reading it.
+func Stdout(ctx context.Context) io.Writer {
+	widenPipe(os.Stdout)
+	return stdout{ctx}
+}
+
+type stdout struct{ ctx context.Context }
+
+func (s stdout) Write(p []byte) (int, error) {
+	written := make(chan error, 1)
+	go func() {
+		_, err := os.Stdout.Write(p)
+		written <- err
+	}()
+	select {
+	case <-s.ctx.Done():
+		return 0, context.Cause(s.ctx)
+	case err := <-written:
+		if errors.Is(err, syscall.EPIPE) {
+			return 0, errReaderLeft
+		} else if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+			return 0, fmt.Errorf("cannot write the output: %w; it is incomplete, so send it somewhere with room", pathErr.Err)
+		}
+		return len(p), nil
+	}
+}
+
+// IsTerminal reports whether a person is at the other end of f.
+func IsTerminal(f *os.File) bool { return term.IsTerminal(int(f.Fd())) }
+
+// Inputs lists the files that the arguments name, or standard input if there
+// are none and it is not a terminal.
+func Inputs(c *cli.Context) ([]files.File, error) {
+	names := c.Args().Slice()
+	if len(names) == 0 {
+		if IsTerminal(os.Stdin) {
+			return nil, Usagef("no input; name a file, pipe data in, or give - to type it")
+		}
+		names = []string{files.Stdin}
+	}
+	widenPipe(os.Stdin)
+	return files.List(names)
+}
+
+// StageInputs is Inputs for a stage, which reads its files whole and in order.
+func StageInputs(c *cli.Context) ([]input.Split, error) {
+	inputs, err := Inputs(c)
+	return input.Whole(inputs), err
+}

@@ -1,0 +1,50 @@
+package engine
+
+import (
+	"context"
+	"io"
+
+	"unskew/internal/aggregate"
+	"unskew/internal/input"
+	"unskew/internal/output"
+	"unskew/internal/record"
+)
+
+// Direct runs a job in this process. It needs no salts: its threads share the
+// work by ranges of bytes, which no key can make uneven.
+func Direct(ctx context.Context, job *Job) (tally record.Tally, err error) {
+	err = job.deliver(func(w io.Writer) error {
+		splits, err := job.Splits(ctx, job.Reading.Spec)
+		if err != nil {
+			return err
+		}
+		var totals *aggregate.Totals
+		if totals, tally, err = job.Aggregate(ctx, splits); err != nil {
+			return err
+		}
+		defer totals.Close()
+		job.Progress.Show(func() string { return "sorting and writing the keys" })
+		return output.Write(w, totals, job.Result)
+	})
+	return tally, err
+}
+
+// Splits cuts the inputs for this process's threads.
+func (j *Job) Splits(ctx context.Context, spec *record.Spec) ([]input.Split, error) {
+	size := j.inputSize() / int64(4*max(j.Reading.Threads, 1))
+	return input.Plan(ctx, j.Inputs, spec, input.Cut{Size: min(max(size, 1<<20), 256<<20)})
+}
+
+// Aggregate reads splits into totals, which the caller must close.
+func (j *Job) Aggregate(ctx context.Context, splits []input.Split) (*aggregate.Totals, record.Tally, error) {
+	reading := j.Reading
+	reading.Threads = aggregate.Threads(reading.Threads, j.Memory)
+	reading.Progress = j.Progress.ShowBytes("read", j.inputSize())
+	totals := aggregate.New(ctx, reading.Spec.Shape(), reading.Threads, j.Memory)
+	tally, err := reading.Records(ctx, splits, totals.Add)
+	if err != nil {
+		totals.Close()
+		return nil, tally, err
+	}
+	return totals, tally, nil
+}

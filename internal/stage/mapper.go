@@ -1,0 +1,121 @@
+// Package stage is the work of the three executables: Mapper salts records,
+// Reducer merges partials, and Desalt takes the salts off between two jobs.
+//
+// Whatever splits, sorts and combines their lines on the way, the totals at the
+// end are the same.
+package stage
+
+import (
+	"bufio"
+	"context"
+	"io"
+
+	"unskew/internal/aggregate"
+	"unskew/internal/decimal"
+	"unskew/internal/input"
+	"unskew/internal/partial"
+	"unskew/internal/record"
+	"unskew/internal/salt"
+)
+
+// A Mapper turns records into lines of partials.
+type Mapper struct {
+	Reading   input.Reading // on one thread, so that the output is always the same
+	Salt      *salt.Options // nil leaves keys as they are
+	NoCombine bool
+	Memory    int64
+}
+
+// A MapReport says what a Mapper did.
+type MapReport struct {
+	record.Tally
+	Spread  int64 // records of hot keys
+	Changed bool  // some key has a salt
+}
+
+const writeSize = 256 << 10
+
+// Run maps the records of splits to w.
+func (m Mapper) Run(ctx context.Context, splits []input.Split, w io.Writer) (report MapReport, err error) {
+	m.Reading.Threads = 1
+	shape := m.Reading.Spec.Shape()
+	lines := &lineWriter{out: bufio.NewWriterSize(w, writeSize), format: partial.Format{Shape: shape}}
+	add, flush, memory := lines.add, lines.out.Flush, m.Memory
+	if !m.NoCombine {
+		if m.Salt != nil {
+			memory /= 2
+		}
+		table := aggregate.NewTable(shape, memory*2/3, 1<<20, lines.addRows)
+		add, flush = table.Add, func() error {
+			if err := table.Flush(); err != nil {
+				return err
+			}
+			return lines.out.Flush()
+		}
+	}
+	if m.Salt == nil {
+		report.Tally, err = m.Reading.Records(ctx, splits, func(_ int, b *partial.Batch) error { return add(b) })
+	} else {
+		options := *m.Salt
+		options.Wire, options.ByValue = true, shape.CarriesValues()
+		options.All = options.All && options.ByValue
+		if lines.format.Salted = true; options.All {
+			lines.format.Dealt = max(options.Reducers, 1)
+		}
+		s := newSalting(options, shape, memory*3/4, !m.NoCombine, add)
+		report.Tally, err = m.Reading.Records(ctx, splits, s.add)
+		err = s.stream.Close(report.Lines, err)
+		report.Spread, report.Changed = s.spread, s.changed
+	}
+	if err != nil {
+		return report, err
+	}
+	return report, flush()
+}
+
+// A lineWriter writes partials as lines.
+type lineWriter struct {
+	out    *bufio.Writer
+	format partial.Format
+	text   []byte
+}
+
+// add writes a line for each partial of b.
+func (w *lineWriter) add(b *partial.Batch) error {
+	cells, lists := make([]decimal.Number, len(b.Cells)), make([][]byte, len(w.format.Kinds))
+	for cell := range cells {
+		cells[cell] = decimal.Int(1)
+	}
+	text, values := w.text[:0], b.Values
+	for i, flat := range b.Keys {
+		for cell, column := range b.Cells {
+			if column != nil {
+				cells[cell] = column[i]
+			}
+		}
+		own := 0
+		for ; own < len(values) && values[own].Partial == uint32(i); own++ {
+			v := values[own]
+			lists[v.Aggregate] = partial.AppendValue(lists[v.Aggregate], v.Text.In(b.Data))
+		}
+		text = w.format.AppendLine(text, flat.In(b.Data), cells, lists)
+		for ; own > 0; own, values = own-1, values[1:] {
+			lists[values[0].Aggregate] = lists[values[0].Aggregate][:0]
+		}
+		if len(text) >= writeSize || i == len(b.Keys)-1 {
+			if _, err := w.out.Write(text); err != nil {
+				return err
+			}
+			text = text[:0]
+		}
+	}
+	w.text = text
+	return nil
+}
+
+// addRows writes the rows of a full table.
+func (w *lineWriter) addRows(rows partial.Rows) error {
+	w.text = w.format.Print(w.text[:0], rows)
+	_, err := w.out.Write(w.text)
+	return err
+}

@@ -1,0 +1,151 @@
+package stage
+
+import (
+	"slices"
+
+	"unskew/internal/aggregate"
+	"unskew/internal/decimal"
+	"unskew/internal/partial"
+	"unskew/internal/salt"
+	"unskew/internal/scan"
+)
+
+// salting passes batches on with salted keys, a window later.
+type salting struct {
+	stream  *salt.Stream
+	waiting [salt.Slots]partial.Batch // the records of each window, without keys
+	counts  [salt.Slots]int
+	merges  []partial.Kind
+	next    func(*partial.Batch) error
+	out     partial.Batch
+
+	spread  int64
+	changed bool
+}
+
+func newSalting(opt salt.Options, shape partial.Shape, memory int64, combine bool, next func(*partial.Batch) error) *salting {
+	s := &salting{merges: shape.Cells(), next: next}
+	s.out.Cells = make([][]decimal.Number, len(s.merges))
+	for slot := range s.waiting {
+		s.waiting[slot].Cells = make([][]decimal.Number, len(s.merges))
+	}
+	pass := s.passEach
+	if opt.ByValue {
+		pass = s.passByValue
+	} else if combine {
+		pass = s.passMerged
+	}
+	s.stream = salt.NewStream(opt, memory, func(slot int, hand *salt.Hand) error {
+		s.spread, s.changed = s.spread+hand.Spread, s.changed || hand.Changed
+		records := &s.waiting[slot]
+		err := pass(records, hand)
+		records.Data, records.Values, s.counts[slot] = records.Data[:0], records.Values[:0], 0
+		for cell, column := range records.Cells {
+			records.Cells[cell] = column[:0]
+		}
+		return err
+	})
+	return s
+}
+
+// add keeps a copy of b until its keys have been salted.
+func (s *salting) add(_ int, b *partial.Batch) error {
+	const numberBytes, valueBytes = 32, 16
+	slot, size := s.stream.Slot(), 0
+	records, before := &s.waiting[slot], s.counts[slot]
+	for cell, column := range b.Cells {
+		if kept := records.Cells[cell]; column != nil {
+			records.Cells[cell] = append(withOnes(kept, before), column...)
+		} else if kept != nil {
+			records.Cells[cell] = withOnes(kept, before+len(b.Keys))
+		}
+		for i := range column {
+			size += numberBytes + column[i].Footprint()
+		}
+	}
+	for _, v := range b.Values {
+		start := uint32(len(records.Data))
+		records.Data, size = scan.Append(records.Data, b.Data, v.Text), size+valueBytes+v.Text.Len()
+		v.Text, v.Partial = scan.Span{Start: start, End: uint32(len(records.Data))}, v.Partial+uint32(before)
+		records.Values = append(records.Values, v)
+	}
+	s.counts[slot] += len(b.Keys)
+	return s.stream.Add(b.Data, b.Keys, size)
+}
+
+// withOnes fills a column up to n numbers with the ones that nil stands for.
+func withOnes(column []decimal.Number, n int) []decimal.Number {
+	for len(column) < n {
+		column = append(column, decimal.Int(1))
+	}
+	return column
+}
+
+// passEach passes on every record.
+func (s *salting) passEach(records *partial.Batch, hand *salt.Hand) error {
+	s.out.Keys = s.out.Keys[:0]
+	for _, id := range hand.Of {
+		s.out.Keys = append(s.out.Keys, hand.Keys[id])
+	}
+	return s.next(&partial.Batch{Data: hand.Data, Keys: s.out.Keys, Cells: records.Cells})
+}
+
+// passMerged passes on one partial for each salted key, which saves looking
+// every record's key up a second time.
+func (s *salting) passMerged(records *partial.Batch, hand *salt.Hand) error {
+	for cell, merge := range s.merges {
+		merged := slices.Grow(s.out.Cells[cell][:0], len(hand.Keys))[:len(hand.Keys)]
+		if column := records.Cells[cell]; column != nil {
+			clear(merged)
+			aggregate.Fold(merge, merged, 1, hand.Of, column)
+		} else {
+			for id, weight := range hand.Weights {
+				merged[id] = decimal.Int(weight)
+			}
+		}
+		s.out.Cells[cell] = merged
+	}
+	return s.next(&partial.Batch{Data: hand.Data, Keys: hand.Keys, Cells: s.out.Cells})
+}
+
+// passByValue passes on a partial for each value of each record, salted by that
+// value. The first of them, or one with no value, takes the record's cells.
+func (s *salting) passByValue(records *partial.Batch, hand *salt.Hand) error {
+	out, values := &s.out, records.Values
+	for record := range hand.Of {
+		for first := true; first || len(values) > 0 && values[0].Partial == uint32(record); first = false {
+			var text []byte
+			if len(values) > 0 && values[0].Partial == uint32(record) {
+				v, start := values[0], uint32(len(out.Data))
+				text, values = v.Text.In(records.Data), values[1:]
+				out.Data = scan.Append(out.Data, records.Data, v.Text)
+				v.Text, v.Partial = scan.Span{Start: start, End: uint32(len(out.Data))}, uint32(len(out.Keys))
+				out.Values = append(out.Values, v)
+			}
+			start := uint32(len(out.Data))
+			out.Data = hand.AppendKeyFor(out.Data, record, text)
+			out.Keys = append(out.Keys, scan.Span{Start: start, End: uint32(len(out.Data))})
+			for cell, column := range records.Cells {
+				var number decimal.Number
+				if first && column == nil {
+					number = decimal.Int(1)
+				} else if first {
+					number = column[record]
+				}
+				out.Cells[cell] = append(out.Cells[cell], number)
+			}
+		}
+		if len(out.Data) < 32<<10 && record < len(hand.Of)-1 {
+			continue
+		}
+		out.Data = scan.Padded(out.Data)
+		if err := s.next(out); err != nil {
+			return err
+		}
+		out.Data, out.Keys, out.Values = out.Data[:0], out.Keys[:0], out.Values[:0]
+		for cell, column := range out.Cells {
+			out.Cells[cell] = column[:0]
+		}
+	}
+	return nil
+}
