@@ -74,7 +74,6 @@ install() {
 		need mvn "install Maven, which fetches Hadoop's jars"
 		say "installing Hadoop in $jars"
 		JAVA_HOME=${JAVA_HOME:-$java} "$recipe/install.sh" "$jars" || die "Maven could not fetch Hadoop's jars"
-		touch "$jars/installed"
 	fi
 }
 

@@ -10,9 +10,10 @@ maven() {
 }
 
 mkdir -p "$target"
-if ! maven dependency:copy-dependencies@jars dependency:unpack@webapps; then
+if [ ! -f "$target/installed" ] && ! maven dependency:copy-dependencies@jars dependency:unpack@webapps; then
 	cat "$target/maven.log" >&2
 	exit 1
 fi
-# HDFS is of use without Streaming, and HADOOP_STREAMING_JAR can stand in for it.
-maven dependency:copy@streaming || echo "Maven could not get hadoop-streaming; see $target/maven.log" >&2
+touch "$target/installed"
+# HDFS is of use without Streaming, and HADOOP_STREAMING_JAR can stand in for it. The flag makes Maven forget an earlier miss.
+maven --update-snapshots dependency:copy@streaming || echo "Maven could not get hadoop-streaming; see $target/maven.log" >&2

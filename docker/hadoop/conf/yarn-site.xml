@@ -6,6 +6,7 @@
   <property><name>yarn.nodemanager.bind-host</name><value>@bind@</value></property>
   <property><name>yarn.nodemanager.aux-services</name><value>mapreduce_shuffle</value></property>
   <property><name>yarn.nodemanager.log-dirs</name><value>@state@/logs/containers</value></property>
+  <property><name>yarn.node-attribute.fs-store.root-dir</name><value>file://@state@/data/node-attributes</value></property>
   <property><name>yarn.application.classpath</name><value>@state@/conf,@jars@/lib/*</value></property>
 
   <!-- Room for a master (1536 MB) and two tasks (1024 MB each) at Hadoop's default sizes. -->
