@@ -34,12 +34,15 @@ var recipes = map[string]recipe{
 	"reversed.txt": filtered("unique.txt", `sort -r`),
 	"grouped.txt":  filtered("zipf.txt", `sort -s -k1,1`),
 	// Half the lines have the hot key, which changes a hundred times.
-	"moving.txt":   rewritten("zipf.txt", `NR % 2 { $1 = "hot" int(NR * 100 / ENVIRON["RECORDS"]) } { print }`),
-	"wide.txt":     rewritten("zipf.txt", `NR % 5 == 0 { w = $3 " " $4 " " $5; w = w " " w " " w " " w; print $1, $2, w, w, w, w }`),
-	"decimals.txt": rewritten("zipf.txt", `{ printf "%s %d%s%08d%04d\n", $1, 1000000 + NR % 8999999, $2, NR % 99999989, NR % 9973 }`),
-	"crlf.txt":     rewritten("zipf.txt", `{ print $0 "\r" }`),
-	"words.txt":    rewritten("zipf.txt", `{ printf "%s%s", $1, NR % 10 ? " " : "\n" } END { if (NR % 10) print "end" }`),
-	"small-files":  {"zipf.txt", `mkdir "$OUT" && split -a 4 -l $((RECORDS / 5000 + 1)) "$IN" "$OUT/part-"`},
+	"moving.txt":  rewritten("zipf.txt", `NR % 2 { $1 = "hot" int(NR * 100 / ENVIRON["RECORDS"]) } { print }`),
+	"wide.txt":    rewritten("zipf.txt", `NR % 5 == 0 { w = $3 " " $4 " " $5; w = w " " w " " w " " w; print $1, $2, w, w, w, w }`),
+	"crlf.txt":    rewritten("zipf.txt", `{ print $0 "\r" }`),
+	"words.txt":   rewritten("zipf.txt", `{ printf "%s%s", $1, NR % 10 ? " " : "\n" } END { if (NR % 10) print "end" }`),
+	"small-files": {"zipf.txt", `mkdir "$OUT" && split -a 4 -l $((RECORDS / 5000 + 1)) "$IN" "$OUT/part-"`},
+
+	// Amounts of 18 digits, the most that DuckDB reads at its usual speed, and a few of 30.
+	"decimals.txt":      rewritten("zipf.txt", `{ printf "%s %d%s%07d\n", $1, 100000 + NR % 899999, $2, NR % 9999991 }`),
+	"huge-decimals.txt": rewritten("decimals.txt", `NR % 50 == 0 { printf "%s%012d\n", $0, NR }`),
 
 	"quoted.csv": rewritten("zipf.txt", `BEGIN { print "key,amount,note" }
 		{ printf "\"%s\",%s,\"%s, %s\"\n", $1, $2, $3, NR % 8 ? $4 : "\"\"" $4 "\"\"" }`),

@@ -83,6 +83,8 @@ func shapeRaces() []race {
 	pipe := count("shape/pipe", "zipf.txt", 3, faster(2))
 	pipe.ours = piped("zipf.txt", "unskew run --threads $THREADS -")
 	pipe.peer.script = "cat zipf.txt | " + duckdb("k, count(*)", spaced("/dev/stdin", cents, 3)).script
+	huge := query("shape/huge-decimals", "huge-decimals.txt", "--agg sum:2", "k, sum(v)", spaced("huge-decimals.txt", "DECIMAL(38,21)", 0), faster(2))
+	huge.averaged = false // DuckDB is so slow here that it would flatter the mean.
 	return []race{
 		count("shape/long-keys", "long.txt", 0, faster(2)),
 		count("shape/urls", "urls.txt", 0, faster(2)),
@@ -95,9 +97,10 @@ func shapeRaces() []race {
 		count("shape/wide-rows", "wide.txt", 48, faster(2)),
 		query("shape/wide-rows-last-key", "wide.txt", "--key 50", "c48, count(*)", spaced("wide.txt", cents, 48), faster(2)),
 		query("shape/small-files", "small-files", "", "k, count(*)", spaced("small-files/*", cents, 3), faster(2)),
-		query("shape/long-decimals", "decimals.txt", "--agg sum:2", "k, sum(v)", spaced("decimals.txt", "DECIMAL(38,14)", 0), faster(2)),
+		query("shape/long-decimals", "decimals.txt", "--agg sum:2", "k, sum(v)", spaced("decimals.txt", "DECIMAL(18,9)", 0), faster(2)),
 		query("shape/words", "words.txt", "--words", "k, count(*)", words, faster(2)),
 		pipe,
+		huge,
 	}
 }
 
@@ -151,7 +154,7 @@ func streamingRaces() []race {
 	return []race{
 		{name: "streaming/sort", inputs: []string{"zipf.txt"}, ours: shuffle("", "zipf.txt"), peer: sorter,
 			rows: sameRows, targets: []target{faster(2)}},
-		{name: "streaming/spill", inputs: []string{"zipf.txt"}, ours: shuffle("-D mapreduce.task.io.sort.mb=32", "zipf.txt"), peer: sorter,
+		{name: "streaming/spill", inputs: []string{"zipf.txt"}, ours: shuffle("-D unskew.local.memory.mb=32", "zipf.txt"), peer: sorter,
 			rows: sameRows, targets: []target{fits(48)}},
 	}
 }

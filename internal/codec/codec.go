@@ -133,7 +133,7 @@ type markedReader struct{ io.Reader }
 
 func (r markedReader) Read(p []byte) (int, error) {
 	n, err := r.Reader.Read(p)
-	if err != nil && err != io.EOF { //nolint:errorlint // Only the bare value means the end.
+	if err != nil && err != io.EOF {
 		err = sourceError{err}
 	}
 	return n, err
