@@ -25,13 +25,12 @@ type feeder struct {
 
 const (
 	// tableKeys keeps a table within the processor's caches.
-	tableKeys   = 1 << 17
-	firstReview = 32 << 20
-	maxFanIn    = 64
+	tableKeys = 1 << 17
+	maxFanIn  = 64
 )
 
 func newFeeder(ctx context.Context, shape partial.Shape, budget int64) *feeder {
-	f := &feeder{ctx: ctx, budget: budget, merger: keyRange{merges: shape.Cells()}, review: firstReview}
+	f := &feeder{ctx: ctx, budget: budget, merger: keyRange{merges: shape.Cells()}}
 	f.table = NewTable(shape, budget/4, tableKeys, f.keep)
 	return f
 }
@@ -72,11 +71,11 @@ func (f *feeder) keep(rows partial.Rows) error {
 	switch f.hold(r); {
 	case len(f.arena) >= f.limit():
 		return f.spill()
-	case len(f.arena) >= f.review && len(f.arena) < f.limit()/2: // there is room for a second copy
+	case len(f.arena) >= max(f.review, min(f.limit()/8, 32<<20)) && len(f.arena) < f.limit()/2: // there is room for a second copy
 		if f.wouldShrink() {
 			err = f.compact()
 		}
-		f.review = max(firstReview, 3*len(f.arena))
+		f.review = 3 * len(f.arena)
 	}
 	return err
 }
@@ -164,7 +163,7 @@ func (f *feeder) release() {
 		memory.Free(f.arena)
 	}
 	closeFiles(f.spilled)
-	f.arena, f.held, f.spilled, f.review = nil, nil, nil, firstReview
+	f.arena, f.held, f.spilled, f.review = nil, nil, nil, 0
 }
 
 func closeFiles(runs []run) {

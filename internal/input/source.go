@@ -123,11 +123,16 @@ func extend(head *record.Head, stream io.Reader) error {
 	return err
 }
 
-// isUTF16 looks for a byte order mark, and for a zero byte as well, which every
-// line end and ASCII letter has: keys may be any bytes, FF FE among them.
+// isUTF16 looks for a byte order mark, and also for a line end in two bytes or
+// none at all: keys may be any bytes, FF FE among them.
 func isUTF16(head []byte) bool {
-	marked := bytes.HasPrefix(head, []byte("\xff\xfe")) || bytes.HasPrefix(head, []byte("\xfe\xff"))
-	return marked && bytes.Count(head, []byte{0}) >= max(bytes.Count(head, []byte("\n"))/2, 2)
+	for mark, ends := range map[string][2]string{"\xff\xfe": {"\n\x00", "\r\x00"}, "\xfe\xff": {"\x00\n", "\x00\r"}} {
+		if bytes.HasPrefix(head, []byte(mark)) {
+			return bytes.Contains(head, []byte(ends[0])) || bytes.Contains(head, []byte(ends[1])) ||
+				!bytes.ContainsAny(head, "\r\n") && bytes.IndexByte(head, 0) >= 0
+		}
+	}
+	return false
 }
 
 // foreign names the files whose bytes would otherwise be counted as odd keys.

@@ -87,7 +87,7 @@ func (s *Set) intern(ids []uint32, data []byte, keys []scan.Span) {
 			words, own := (*[inline]byte)(data[int(key.Start):int(key.Start)+inline]), &ownBytes[size]
 			a, b = scan.Word(words[:], 0)&own[0], scan.Word(words[:], 8)&own[1]
 			hi, lo := bits.Mul64(a^0x9e3779b97f4a7c15, b^0xd6e8feb86659fd93)
-			hash = (hi ^ lo) * 0x9e3779b97f4a7c15 >> 32
+			hash = (hi ^ lo + uint64(size)) * 0x9e3779b97f4a7c15 >> 32
 		} else {
 			a, b = xxh3.Hash(key.In(data)), ^uint64(0) // no slot has this b
 			hash = a

@@ -1,0 +1,141 @@
+// Package oracle makes random jobs with known answers, for tests.
+//
+// It draws records, works out their results with maps and big.Rat, and only
+// then writes them as files, so it shares no parsing or arithmetic with the
+// code that it checks.
+package oracle
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"testing"
+
+	"unskew/internal/partial"
+	"unskew/internal/record"
+)
+
+// A Job is input files, how to read them, and the right rows.
+type Job struct {
+	Paths []string
+	Flags []string // for saltmapper and unskew run; they say the same as Spec and Bad
+	Spec  record.Spec
+	Bad   int64 // records that must be skipped
+	Want  string
+}
+
+// A row is a record: two keys, two numbers, a value, and a filler.
+type row [6]string
+
+var names = row{"k", "Key two", "n", "price", "user", "rest"}
+
+var (
+	oddKeys = []string{"5", "5_1", "_0", "x_", "_", "order_17", "a_1_2", "52", "NULL", `\N`, `a\tb`, "é", "\xff\xfe", "\x80",
+		"\x00", "a", "a\x01", "a\x02I", "a\x0b", "\xef\xbb\xbfk", "=1+1", "%41", "@s", `5"`, `"`, strings.Repeat("long", 40),
+		"", " ", "a b", "a,b", "a;b", "a\t", "a\tb", "a\nb", "a\r\nb", "\r", "a\t_1"}
+	oddNumbers = []string{"0", "-0", "-3", "0.1", ".5", "5.", "+7", "1e3", "1E-2", "1.50", "007", "NA", "NULL", `\N`, "",
+		"9223372036854775807", "-9223372036854775808", "99999999999999999999999999999999999999", "0.00000000000000000001",
+		"-170141183460469231731687303715884105728", "1e60", "-1e60", "1e-70", "10.357019999999999"}
+)
+
+// New writes the files of the job with that seed into a temporary directory.
+func New(t testing.TB, seed uint64) Job {
+	t.Helper()
+	rng := rand.New(rand.NewPCG(seed, 1))
+	style := newStyle(rng)
+	job := Job{Spec: record.Spec{Format: style.format, KeepBlank: rng.IntN(4) == 0}, Flags: []string{"--format", string(style.format)}}
+	job.describe(style)
+	keys, aggregates := []int{0, 1}[:1+rng.IntN(4)/3], drawAggregates(rng)
+	for _, column := range keys {
+		job.Spec.Keys = append(job.Spec.Keys, style.field(column))
+		job.Flags = append(job.Flags, "--key", string(style.field(column)))
+	}
+	for _, a := range aggregates {
+		aggregate := record.Aggregate{Kind: a.kind}
+		if a.column >= 0 {
+			aggregate.Field = style.field(a.column)
+		}
+		job.Spec.Aggregates = append(job.Spec.Aggregates, aggregate)
+		job.Flags = append(job.Flags, "--agg", aggregate.String())
+	}
+
+	var all []row
+	dir, draw := t.TempDir(), newDraw(rng, style)
+	for file := range 1 + rng.IntN(5)/3*rng.IntN(3) {
+		rows := make([]row, rng.IntN([]int{4, 60, 3000}[rng.IntN(3)]))
+		for i := range rows {
+			rows[i] = draw()
+		}
+		text, blank, bad := style.write(rng, rows)
+		if all, job.Bad = append(all, rows...), job.Bad+bad; job.Spec.KeepBlank {
+			all = append(all, make([]row, blank)...)
+		}
+		job.Paths = append(job.Paths, filepath.Join(dir, fmt.Sprintf("in%d", file)))
+		if err := os.WriteFile(job.Paths[file], []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if job.Bad > 0 {
+		job.Flags = append(job.Flags, "--skip-bad", strconv.FormatInt(job.Bad, 10))
+	}
+	job.Want = answer(all, keys, aggregates)
+	return job
+}
+
+func (j *Job) describe(s style) {
+	if j.Spec.KeepBlank {
+		j.Flags = append(j.Flags, "--keep-blank")
+	}
+	if s.format == record.CSV || s.format == record.TSV {
+		j.Spec.Delimiter, j.Flags = s.delimiter[0], append(j.Flags, "--delimiter", s.delimiter)
+	}
+	if s.format == record.CSV && !s.named {
+		j.Spec.Header, j.Flags = record.NoHeader, append(j.Flags, "--no-header")
+	}
+}
+
+// An aggregate's column is -1 for a count.
+type aggregate struct {
+	kind   partial.Kind
+	column int
+}
+
+func drawAggregates(rng *rand.Rand) (drawn []aggregate) {
+	choices := []aggregate{{partial.Sum, -1}, {partial.Sum, 2}, {partial.Distinct, 4}, {partial.Mean, 2},
+		{partial.Min, 3}, {partial.Max, 2}, {partial.Mean, 3}, {partial.Distinct, 1}}
+	if rng.IntN(3) == 0 {
+		return choices[rng.IntN(3):][:1]
+	}
+	for range 1 + rng.IntN(4) {
+		drawn = append(drawn, choices[rng.IntN(len(choices))])
+	}
+	return drawn
+}
+
+// newDraw returns a source of records with one hot key.
+func newDraw(rng *rand.Rand, s style) func() row {
+	pick := func(choices []string, plain func() string) string {
+		for rng.IntN(3) == 0 {
+			if text := choices[rng.IntN(len(choices))]; s.canHold(text) {
+				return text
+			}
+		}
+		return plain()
+	}
+	spread := 1 << rng.IntN(12)
+	text := func() string { return pick(oddKeys, func() string { return strconv.Itoa(rng.IntN(spread)) }) }
+	number := func() string {
+		return pick(oddNumbers, func() string { return strconv.FormatFloat(rng.NormFloat64()*100, 'f', rng.IntN(4), 64) })
+	}
+	hot, share := pick(oddKeys, text), rng.Float64()
+	return func() row {
+		r := row{text(), text(), number(), number(), text(), "x"}
+		if rng.Float64() < share {
+			r[0], r[1] = hot, hot
+		}
+		return r
+	}
+}

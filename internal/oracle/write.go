@@ -1,0 +1,112 @@
+package oracle
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"unskew/internal/record"
+)
+
+// A style is how a job's files are written.
+type style struct {
+	format    record.Format
+	delimiter string
+	named     bool // each file names its columns, in an order of its own
+	faulty    bool // some records are bad
+}
+
+func newStyle(rng *rand.Rand) style {
+	s := []style{{format: record.Text, delimiter: " "}, {format: record.TSV, delimiter: "\t"}, {format: record.TSV, delimiter: ";"},
+		{format: record.CSV, delimiter: ","}, {format: record.CSV, delimiter: ";"}, {format: record.JSONL, named: true}}[rng.IntN(6)]
+	s.named = s.named || s.format != record.Text && rng.IntN(2) == 0
+	s.faulty = rng.IntN(4) == 0
+	return s
+}
+
+func (s style) field(column int) record.Field {
+	if s.named {
+		return record.Field(names[column])
+	}
+	return record.Field(strconv.Itoa(column + 1))
+}
+
+func (s style) canHold(text string) bool {
+	switch s.format {
+	case record.Text:
+		return text != "" && !strings.ContainsAny(text, " \t\r\n")
+	case record.TSV:
+		return !strings.ContainsAny(text, s.delimiter+"\r\n")
+	}
+	return true
+}
+
+// write returns a file of rows, with some blank and bad lines among them.
+func (s style) write(rng *rand.Rand, rows []row) (text string, blank, bad int64) {
+	order := []int{0, 1, 2, 3, 4, 5}
+	var lines []string
+	if s.named {
+		if order = rng.Perm(len(order)); s.format != record.JSONL {
+			lines = append(lines, s.line(rng, names, order))
+		}
+	}
+	for i, r := range rows {
+		switch lines = append(lines, s.line(rng, r, order)); {
+		case rng.IntN(50) == 0:
+			lines, blank = append(lines, ""), blank+1
+		case s.faulty && i > 2 && rng.IntN(50) == 0 && (s.named || s.format == record.CSV):
+			lines, bad = append(lines, "oops"), bad+1
+		}
+	}
+	end := []string{"\n", "\r\n", "\r"}[rng.IntN(3)]
+	if text = strings.Join(lines, end); len(lines) > 0 && (lines[len(lines)-1] == "" || rng.IntN(2) == 0) {
+		text += end
+	}
+	if rng.IntN(4) == 0 || strings.HasPrefix(text, "\ufeff") || strings.HasPrefix(text, "\xff\xfe") {
+		text = "\ufeff" + text
+	}
+	return text, blank, bad
+}
+
+func (s style) line(rng *rand.Rand, r row, order []int) string {
+	var fields []string
+	for _, column := range order {
+		field := r[column]
+		switch {
+		case s.format == record.Text:
+			field = []string{"", "", " ", "\t"}[rng.IntN(4)] + field
+		case s.format == record.JSONL:
+			field = jsonString(names[column]) + ":" + []string{"", " "}[rng.IntN(2)] + jsonValue(field)
+		case s.format == record.CSV && (strings.ContainsAny(field, s.delimiter+"\r\n") || strings.HasPrefix(field, `"`) || rng.IntN(4) == 0):
+			field = `"` + strings.ReplaceAll(field, `"`, `""`) + `"`
+		}
+		fields = append(fields, field)
+	}
+	if s.format == record.JSONL {
+		return `{"other":[1,{"k":null}],` + strings.Join(fields, ",") + "}"
+	}
+	return strings.Join(fields, s.delimiter)
+}
+
+func jsonValue(text string) string {
+	if n, err := strconv.Atoi(text); err == nil && strconv.Itoa(n) == text {
+		return text
+	}
+	return jsonString(text)
+}
+
+func jsonString(text string) string {
+	quoted := []byte{'"'}
+	for len(text) > 0 {
+		r, size := utf8.DecodeRuneInString(text)
+		if r < ' ' || r == '"' || r == '\\' || r == 'é' {
+			quoted = fmt.Appendf(quoted, `\u%04x`, r)
+		} else {
+			quoted = append(quoted, text[:size]...)
+		}
+		text = text[size:]
+	}
+	return string(quoted) + `"`
+}

@@ -1,0 +1,114 @@
+package record
+
+import (
+	"bytes"
+	"encoding/csv"
+	"encoding/json"
+	"io"
+	"slices"
+	"strings"
+	"testing"
+	"unicode/utf8"
+
+	"unskew/internal/key"
+	"unskew/internal/lines"
+)
+
+// keysOf returns the columns of each record's key.
+func keysOf(spec Spec, layout Layout, text string) (keys [][]string, total Tally, err error) {
+	options := layout.Lines()
+	options.BlockSize = 1 + len(text)/3
+	reader, parser := lines.NewReader(strings.NewReader(text), options), spec.NewParser()
+	var block lines.Block
+	for err = reader.Read(&block); err == nil; err = reader.Read(&block) {
+		batch, tally, _ := parser.Parse(&layout, &block)
+		total.Add(tally)
+		for _, flat := range batch.Keys {
+			var columns []string
+			for column := range key.Columns(flat.In(batch.Data)) {
+				columns = append(columns, string(key.Restore(nil, column)))
+			}
+			keys = append(keys, columns)
+		}
+	}
+	if err == io.EOF {
+		err = nil
+	}
+	return keys, total, err
+}
+
+func FuzzText(f *testing.F) {
+	f.Add("a b c\n\n  d\te  f g\r\n \nh\n" + strings.Repeat("x ", 70) + "\n" + strings.Repeat(" ", 70) + "a " + strings.Repeat("y", 130) + " \x01")
+	f.Fuzz(func(t *testing.T, text string) {
+		var want, words [][]string
+		for _, line := range strings.FieldsFunc(text, func(c rune) bool { return c == '\r' || c == '\n' }) {
+			fields := strings.FieldsFunc(line, func(c rune) bool { return c == ' ' || c == '\t' })
+			if len(fields) >= 3 {
+				want = append(want, []string{fields[2], fields[0]})
+			}
+			words = slices.AppendSeq(words, slices.Chunk(fields, 1))
+		}
+		if got, _, err := keysOf(Spec{Keys: []Field{"3", "1"}}, Layout{Format: Text, Columns: []int{2, 0}}, text); err != nil || !slices.EqualFunc(got, want, slices.Equal) {
+			t.Fatalf("got %q and %v, want %q", got, err, want)
+		}
+		if got, _, err := keysOf(Spec{}, Layout{Format: Text}, text); err != nil || !slices.EqualFunc(got, words, slices.Equal) {
+			t.Fatalf("got the words %q and %v, want %q", got, err, words)
+		}
+	})
+}
+
+func FuzzCSV(f *testing.F) {
+	for _, text := range []string{"a,b\n\"c,\"\"d\",\"e\nf\"\n\n,x", "a,\"b", "a,\"b\"c\n", "a,b,c\n", "\"\",\"\"\"\"\n", "5\" disk,\"" + strings.Repeat("q\"\"", 50) + "\""} {
+		f.Add(text)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		text = strings.ReplaceAll(text, "\r", "") // encoding/csv changes it, and does not end lines at it
+		got, tally, err := keysOf(Spec{Keys: []Field{"1", "2"}}, Layout{Format: CSV, Delimiter: ',', Columns: []int{0, 1}, Width: 2}, text)
+		read := func(lazy bool) ([][]string, error) {
+			reader := csv.NewReader(strings.NewReader(text))
+			reader.FieldsPerRecord, reader.LazyQuotes = 2, lazy
+			return reader.ReadAll()
+		}
+		want, wantErr := read(false)
+		accepted := err == nil && tally.Bad == 0
+		if wantErr != nil && accepted && tally.Blank == 0 { // only a quote inside an unquoted field may differ
+			if want, wantErr = read(true); wantErr != nil {
+				t.Fatalf("got %q, want %v", got, wantErr)
+			}
+		}
+		empty := func(row []string) bool { return row[0] == "" && row[1] == "" }
+		if wantErr == nil && (!accepted || !slices.EqualFunc(slices.DeleteFunc(got, empty), slices.DeleteFunc(want, empty), slices.Equal)) {
+			t.Fatalf("got %q, %+v and %v, want %q", got, tally, err, want)
+		}
+	})
+}
+
+func FuzzJSON(f *testing.F) {
+	for _, text := range []string{`{"a":{"b":"x\u00e9\ud83d\ude00\n"}}`, ` { "c" : [1, -0.5e+3, true, {}] , "\u0061" : { "b" : 1.50 } } `,
+		`{"a":{"b":1},"a":{}}`, `{"a":{"b":null}}`, `{"a":{"b":[]}}`, `{"a":{"b":01}}`, `{"a":{"b":1},}`, `{"a":{"b":"\x"}}`, `{"a":{"b":1}}x`, `[1]`, `{"a`} {
+		f.Add(text)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		if strings.ContainsAny(text, "\r\n") || len(text) > maxJSONDepth {
+			return
+		}
+		got, _, err := keysOf(Spec{Keys: []Field{"a.b"}}, Layout{Format: JSONL}, text)
+		var outer, inner map[string]json.RawMessage
+		var want [][]string
+		if json.Unmarshal([]byte(text), &outer) == nil && (outer == nil || json.Unmarshal(outer["a"], &inner) == nil) {
+			value, unquoted := inner["b"], ""
+			switch {
+			case inner == nil || json.Unmarshal(value, &unquoted) == nil:
+				want = [][]string{{unquoted}}
+			case value != nil && !bytes.ContainsAny(value[:1], "{["):
+				want = [][]string{{string(value)}}
+			}
+			if strings.ContainsRune(unquoted, utf8.RuneError) && len(got) == 1 { // we keep what encoding/json replaces
+				return
+			}
+		}
+		if _, dotted := outer["a.b"]; !dotted && (err != nil || !slices.EqualFunc(got, want, slices.Equal)) {
+			t.Fatalf("got %q and %v, want %q", got, err, want)
+		}
+	})
+}
