@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"os"
 
 	"github.com/urfave/cli/v2"
 
@@ -59,11 +58,10 @@ func runGen(c *cli.Context) error {
 	case codec.Suffix(name) != "":
 		return command.Usagef("gen writes plain text; to make %s, pipe it through a compressor", name)
 	}
-	write := func(w io.Writer) error { return gen.Write(interruptible{c.Context, w}, options) }
 	if name == "" || name == "-" {
-		return write(os.Stdout)
+		return gen.Write(command.Stdout(c.Context), options)
 	}
-	err := files.WriteFile(name, write)
+	err := files.WriteFile(name, func(w io.Writer) error { return gen.Write(interruptible{c.Context, w}, options) })
 	if errors.Is(err, fs.ErrExist) {
 		return fmt.Errorf("%s already exists; remove it, or choose another name", name)
 	}
