@@ -26,7 +26,7 @@ docker-client:
 
 docker-up: docker-image
 	$(compose) up --detach --wait
-	$(compose) exec -T namenode hadoop fs -mkdir -p /user/root
+	$(compose) exec -T namenode hadoop fs -mkdir -p /user/root </dev/null
 
 docker-test: docker-image docker-client
 	trap '$(compose_test) down --remove-orphans' EXIT; trap 'exit 1' HUP INT TERM; \
