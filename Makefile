@@ -1,7 +1,62 @@
 PREFIX  ?= /usr/local
-VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo unknown)
+VERSION ?= $(shell git describe --tags --long --always --dirty 2>/dev/null || echo unknown)
 BUILD    = CGO_ENABLED=0 go build -trimpath -ldflags '-s -w -X unskew/internal/command.version=$(VERSION)'
+# Flags for go test, such as -race, and for the benchmarks, such as -only '^run/'.
+TESTFLAGS  ?=
+BENCHFLAGS ?=
+GOLANGCI_LINT ?= go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.12.2
 
-.PHONY: build
+export PATH := $(CURDIR)/bin:$(PATH)
+
+.PHONY: build run demo test test-hadoop lint bench bench-hadoop linux-stages install dist clean
+
 build:
-	$(BUILD) -o bin/ ./cmd/...
+	@$(BUILD) -o bin/ ./cmd/...
+
+# The classic example through the pipeline.
+run: build
+	@set -e; salted=$$(unskew gen | saltmapper | sort | sumreducer); \
+		echo "Job 1, salted totals:"; echo "$$salted"; \
+		echo "Job 2, final totals:"; echo "$$salted" | desaltmapper | sort | sumreducer --final
+
+demo: build
+	@bin/unskew demo
+
+test:
+	go test $(TESTFLAGS) ./...
+
+# The cluster's namespace has no network, so the modules are fetched first.
+test-hadoop:
+	go mod download
+	scripts/with-cluster.sh go test -tags hadoop -p 1 -count 1 -timeout 60m $(TESTFLAGS) \
+		$$(grep -rl --include '*_test.go' '^//go:build hadoop' . | xargs -n 1 dirname | sort -u)
+
+lint:
+	go vet -tags hadoop ./...
+	GOOS=darwin GOARCH=arm64 go vet ./...
+	$(GOLANGCI_LINT) run
+	git grep -lE '^#!.*\b(ba)?sh$$' | xargs shellcheck
+
+bench: build
+	go run ./bench $(BENCHFLAGS)
+
+bench-hadoop: build
+	scripts/with-cluster.sh go run ./bench/hadoop $(BENCHFLAGS)
+
+# What a cluster runs, for an unskew on another system or processor to ship.
+linux-stages:
+	for arch in amd64 arm64; do GOOS=linux GOARCH=$$arch $(BUILD) -o libexec/unskew/linux_$$arch/ ./cmd/... || exit; done
+
+install: build $(if $(filter Linux,$(shell uname -s)),,linux-stages)
+	install -d "$(DESTDIR)$(PREFIX)/bin"
+	install $(addprefix bin/,$(notdir $(wildcard cmd/*))) "$(DESTDIR)$(PREFIX)/bin"
+	test "$$(uname -s)" = Linux || cp -R libexec "$(DESTDIR)$(PREFIX)"
+
+dist: linux-stages
+	@command -v goreleaser >/dev/null || { echo "make dist needs goreleaser 2; conda-forge and Homebrew have it" >&2; exit 1; }
+	VERSION=$(VERSION) goreleaser release --clean --snapshot
+
+clean:
+	rm -rf bin libexec dist
+
+include docker/docker.mk

@@ -12,7 +12,7 @@ import (
 func flagsFirst(app *cli.App, args []string) (_ []string, name string) {
 	flags, start, name := app.Flags, 1, app.Name
 	if len(app.Commands) > 0 {
-		if len(args) < 2 || app.Command(args[1]) == nil || args[len(args)-1] == "--generate-bash-completion" {
+		if len(args) < 2 || app.Command(args[1]) == nil {
 			return args, name
 		}
 		sub := app.Command(args[1])
