@@ -58,5 +58,6 @@ func run(c *cli.Context) (err error) {
 	defer stop()
 	tally, err := reducer.Run(c.Context, splits, command.Stdout(c.Context))
 	task.Count(task.Merged, tally.Lines)
+	task.CountLoad(tally.Lines)
 	return err
 }

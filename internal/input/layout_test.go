@@ -109,6 +109,7 @@ func TestWhatIsAmbiguousOrWrongIsExplained(t *testing.T) {
 		{"a.csv", clean + clean, named, "a.csv:4: the header comes again"},
 		{"a.csv", clean + "\"Rome,3\nBern,4\n", named, "a.csv:4: a quoted field is never closed"},
 		{"a.csv", clean + "\"Ro\"me,3\n", named, "a.csv:4: the field"},
+		{"a.tsv", "\"city\"\t\"sales\"\n", named, "its fields are quoted, so pass --format csv"},
 		{"a.tsv", "a\t1\nb\n", numbered, `a.tsv:2: there is no field 2 in "b"`},
 		{"a.jsonl", `{"town":"a","sales":1}`, named, `whose fields are "sales", "town"`},
 		{"a.jsonl", `{"city":"a","sales":null}` + "\n[\n", named, `a.jsonl:2: "[" is not one whole JSON value`},

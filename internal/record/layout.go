@@ -105,7 +105,9 @@ func (s *Spec) locate(header row, layout *Layout) error {
 				"give the column's number to --key or --agg")
 		}
 		cure := "give one of these names or numbers"
-		if len(header.cells) == 1 || layout.Format == Text {
+		if layout.Format == TSV && bytes.HasPrefix(header.text, []byte(`"`)) {
+			cure = "its fields are quoted, so pass --format csv"
+		} else if len(header.cells) == 1 || layout.Format == Text {
 			cure += ", or say how fields are parted with --format and --delimiter"
 		}
 		return header.fault(fmt.Sprintf("there is no column %q; the columns are %s", field, list(header.cells)), cure)

@@ -71,9 +71,22 @@ func CheckShuffle() error {
 }
 
 // Count adds to one of the job's counters.
-func Count(name string, amount int64) {
+func Count(name string, amount int64) { count(Group, name, amount) }
+
+func count(group, name string, amount int64) {
 	if Inside() {
-		fmt.Fprintf(os.Stderr, "reporter:counter:%s,%s,%d\n", Group, name, amount)
+		fmt.Fprintf(os.Stderr, "reporter:counter:%s,%s,%d\n", group, name, amount)
+	}
+}
+
+// LoadGroup has a counter for each reducer, named by its number, in a job that
+// sets unskew.count.loads=true. It is not the default, since a job fails at 120 counters.
+const LoadGroup = "unskew loads"
+
+// CountLoad reports how many lines this reducer was given.
+func CountLoad(lines int64) {
+	if !IsMap() && property("unskew.count.loads") == "true" {
+		count(LoadGroup, property("mapreduce.task.partition"), lines)
 	}
 }
 
