@@ -17,21 +17,25 @@ const taskTempDir = "tmp"
 // environment returns that of the attempt's processes. Later entries win: this
 // process's own, the job's properties, -cmdenv, TMPDIR (PipeMapRed).
 func (a *attempt) environment() []string {
-	values := maps.Clone(a.props.values)
-	maps.Copy(values, map[string]string{
+	own := map[string]string{
+		"mapreduce.job.id":          "job_" + a.runner.id,
+		"mapreduce.job.local.dir":   a.sharedDir(),
 		"mapreduce.task.id":         "task_" + a.task.id,
 		"mapreduce.task.attempt.id": a.id,
 		"mapreduce.task.ismap":      strconv.FormatBool(a.task.split != nil),
 		"mapreduce.task.partition":  strconv.Itoa(a.task.index),
 		"mapreduce.task.output.dir": uriOf(a.outputDir),
-	})
-	if s := a.task.split; s != nil {
-		values["mapreduce.map.input.file"] = uriOf(s.file.Path)
-		values["mapreduce.map.input.start"] = strconv.FormatInt(s.start, 10)
-		values["mapreduce.map.input.length"] = strconv.FormatInt(s.length, 10)
 	}
+	if s := a.task.split; s != nil {
+		own["mapreduce.map.input.file"] = uriOf(s.file.Path)
+		own["mapreduce.map.input.start"] = strconv.FormatInt(s.start, 10)
+		own["mapreduce.map.input.length"] = strconv.FormatInt(s.length, 10)
+	}
+	values := maps.Clone(a.props.values)
+	maps.Copy(values, own)
+	// Only what a task sets for itself appears under its deprecated name too.
 	for old, current := range renamed {
-		if value, ok := values[current]; ok {
+		if value, ok := own[current]; ok {
 			values[old] = value
 		}
 	}

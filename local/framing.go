@@ -94,7 +94,7 @@ func eachBlock(r io.Reader, options lines.Options, each func(*lines.Block) error
 	for {
 		err := reader.Read(&block)
 		switch {
-		case err == io.EOF:
+		case err == io.EOF: //nolint:errorlint // An error that wraps io.EOF is a failure, not the end.
 			return nil
 		case errors.Is(err, lines.ErrTooLong):
 			return errTooLong

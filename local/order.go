@@ -39,25 +39,21 @@ func (o *keyOrder) pack(out record.Sink) record.Sink {
 	}
 }
 
-// unpack undoes pack and counts groups. Keys that tie are one group, all of
-// whose records carry the first key (Task.ValuesIterator).
+// unpack undoes pack and counts groups. A group is a stretch of equal keys under
+// any order: Task.ValuesIterator compares them as Text.
 func (o *keyOrder) unpack(sorted record.Source, groups *record.Tally) record.Source {
 	return func(out record.Sink) error {
-		var groupOrder, groupKey []byte
-		return sorted(func(order, value []byte) error {
-			isNew := groups.N == 0 || !bytes.Equal(order, groupOrder)
-			if isNew {
+		var last []byte
+		return sorted(func(key, value []byte) error {
+			if o.appendOrder != nil {
+				size, n := binary.Uvarint(value)
+				key, value = value[n:][:size], value[n:][size:]
+			}
+			if groups.N == 0 || !bytes.Equal(key, last) {
 				groups.N++
-				groupOrder = append(groupOrder[:0], order...)
+				last = append(last[:0], key...)
 			}
-			if o.appendOrder == nil {
-				return out(order, value)
-			}
-			size, n := binary.Uvarint(value)
-			if value = value[n:]; isNew {
-				groupKey = append(groupKey[:0], value[:size]...)
-			}
-			return out(groupKey, value[size:])
+			return out(key, value)
 		})
 	}
 }

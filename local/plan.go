@@ -3,7 +3,6 @@ package local
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"math"
 	"os"
 	"os/user"
@@ -17,9 +16,7 @@ import (
 
 	"unskew/internal/files"
 	"unskew/internal/memory"
-	"unskew/internal/partition"
 	"unskew/local/internal/aggregate"
-	"unskew/local/internal/keyfields"
 	"unskew/local/internal/record"
 )
 
@@ -36,6 +33,7 @@ const (
 	fieldOrder     = "org.apache.hadoop.mapred.lib.KeyFieldBasedComparator"
 	newFieldOrder  = "org.apache.hadoop.mapreduce.lib.partition.KeyFieldBasedComparator"
 	textClass      = "org.apache.hadoop.io.Text"
+	nullClass      = "org.apache.hadoop.io.NullWritable"
 	longClass      = "org.apache.hadoop.io.LongWritable"
 )
 
@@ -234,88 +232,20 @@ func (p *plan) step(role, phase, command, identity string) step {
 	return s
 }
 
-func (p *plan) planOrder(job Job) {
-	props := p.props
-	const partitionerProperty = "mapred.partitioner.class"
-	props.set(partitionerProperty, p.class("-partitioner", job.Partitioner, hashPartition, fieldPartition))
-	partitioner := props.choice(partitionerProperty, hashPartition, fieldPartition)
-	comparator := props.choice("mapreduce.job.output.key.comparator.class", fieldOrder, newFieldOrder)
-	if p.isMapOnly() {
-		return
-	}
-
-	p.order.hash = partition.Hash
-	if p.mapOutputKeyClass() == longClass {
-		p.order.hash, p.order.appendOrder = hashOffset, appendOffsetOrder
-		if comparator != "" {
-			props.failf("KeyFieldBasedComparator cannot order the identity mapper's keys, which are offsets; use -mapper cat")
-		}
-	}
-	if partitioner == fieldPartition {
-		const name = "mapreduce.partition.keypartitioner.options"
-		options := props.text(name, "")
-		if n := props.integer("num.key.fields.for.partition", 0, 1); n > 0 {
-			options = fmt.Sprintf("-k1,%d", n)
-		}
-		p.order.hash = p.keyFields(name, options).Hash
-	}
-	if comparator != "" {
-		const name = "mapreduce.partition.keycomparator.options"
-		if spec := p.keyFields(name, props.text(name, "")); !spec.IsEmpty() {
-			p.order.appendOrder = spec.AppendOrder
-		}
-	}
-}
-
-func (p *plan) keyFields(name, options string) keyfields.Spec {
-	const separatorProperty = "mapreduce.map.output.key.field.separator"
-	separator := p.props.text(separatorProperty, "\t")
-	if len(separator) > 1 {
-		p.props.failf("%s=%s is not emulated: Hadoop miscounts fields unless it is one byte", separatorProperty, separator)
-	}
-	spec, err := keyfields.Parse(options, separator[0])
-	if err != nil {
-		p.props.failf("%s: %w", name, err)
-	}
-	return spec
-}
-
-// mapOutputKeyClass returns the Java type of the keys in the shuffle, and
-// refuses the jobs that Hadoop fails for a "Type mismatch" or a "wrong class".
-func (p *plan) mapOutputKeyClass() string {
-	props := p.props
-	actual := textClass
-	if p.mapper.builtIn != nil {
-		if p.input.keySeparator == nil {
-			actual = longClass
-		}
-		declared := cmp.Or(props.choice("mapreduce.job.output.key.class", textClass, longClass), longClass)
-		if p.reducer.builtIn == nil || props.text("stream.reduce.output", "") != "" {
-			declared = textClass
-		}
-		declared = cmp.Or(props.choice("mapreduce.map.output.key.class", textClass, longClass), declared)
-		if props.text("stream.map.output", "") != "" {
-			declared = textClass
-		}
-		if actual != declared {
-			props.failf("the identity mapper writes keys of type %s where this job expects %s, which fails on Hadoop; "+
-				"use -mapper cat", actual, declared)
-		}
-	}
-	if c := p.combiner; c != nil && c.builtIn == nil && (actual != textClass || c.stdout.keyOnly != p.mapper.stdout.keyOnly) {
-		props.failf("the combiner writes other types than the mapper, which fails on Hadoop; " +
-			"use a command as the mapper, and keyonlytext for both outputs or for neither")
-	}
-	return actual
-}
-
 func (p *plan) planTasks(job Job) {
 	props := p.props
-	p.parallelism = cmp.Or(job.Parallelism, int(props.integer("unskew.local.parallelism", int64(runtime.GOMAXPROCS(0)), 1)))
-	if p.memory = cmp.Or(job.Memory, min(props.integer("unskew.local.memory.mb", 0, 1), math.MaxInt32)<<20); p.memory == 0 {
+	const parallelismProperty, memoryProperty = "unskew.local.parallelism", "unskew.local.memory.mb"
+	for name := range props.values {
+		if strings.HasPrefix(name, "unskew.local.") && name != parallelismProperty && name != memoryProperty {
+			props.failf("there is no property %s; use %s or %s", name, parallelismProperty, memoryProperty)
+		}
+	}
+	p.parallelism = cmp.Or(job.Parallelism, int(props.integer(parallelismProperty, int64(runtime.GOMAXPROCS(0)), 1)))
+	if p.memory = cmp.Or(job.Memory, min(props.integer(memoryProperty, 0, 1), math.MaxInt32)<<20); p.memory == 0 {
 		p.memory = memory.Default()
 	}
-	p.sortMemory = min(props.integer("mapreduce.task.io.sort.mb", 100, 1), 2047) << 20
+	// A task needs twice the size of Hadoop's buffer to hold as many bytes of records.
+	p.sortMemory = 2 * min(props.integer("mapreduce.task.io.sort.mb", 100, 1), 2047) << 20
 	p.minSpills = int(props.integer("mapreduce.map.combine.minspills", 3, 0))
 	p.timeout = time.Duration(min(props.integer("mapreduce.task.timeout", 0, 0), math.MaxInt32)) * time.Millisecond
 	p.exitCodeCounts = props.boolean("stream.non.zero.exit.is.failure", true)

@@ -37,7 +37,7 @@ var defaults = map[string]string{
 }
 
 // renamed maps deprecated names to current ones (ConfigUtil). Either sets the
-// property, and tasks see both.
+// property.
 var renamed = map[string]string{
 	"fs.default.name":                      "fs.defaultFS",
 	"io.sort.mb":                           "mapreduce.task.io.sort.mb",
@@ -163,19 +163,30 @@ func (p *properties) choice(name string, emulated ...string) string {
 
 var variable = regexp.MustCompile(`\$\{[^}$ ]+\}`)
 
-// expand replaces ${name} and ${env.NAME:-fallback}, to Hadoop's depth, and
-// leaves those that have no value.
+// expand replaces ${name} and ${env.NAME:-fallback} from the left. Like
+// Configuration.substituteVars, it stops at the first that has no value.
 func expand(values map[string]string, text string) string {
-	const maxDepth, maxSize = 20, 1 << 20
-	for depth := 0; depth < maxDepth && len(text) < maxSize && strings.Contains(text, "${"); depth++ {
-		text = variable.ReplaceAllStringFunc(text, func(reference string) string {
-			name := reference[2 : len(reference)-1]
-			if name, isEnv := strings.CutPrefix(name, "env."); isEnv {
-				name, fallback, _ := strings.Cut(name, "-")
-				return cmp.Or(os.Getenv(strings.TrimSuffix(name, ":")), fallback, reference)
+	const maxSubstitutions = 20
+	for range maxSubstitutions {
+		reference := variable.FindString(text)
+		if reference == "" {
+			break
+		}
+		name := reference[2 : len(reference)-1]
+		value, found := values[currentName(name)]
+		if name, isEnv := strings.CutPrefix(name, "env."); isEnv {
+			name, fallback, hasFallback := strings.Cut(name, "-")
+			name, alsoIfEmpty := strings.CutSuffix(name, ":")
+			if value, found = os.LookupEnv(name); hasFallback && (!found || alsoIfEmpty && value == "") {
+				value, found = fallback, true
 			}
-			return cmp.Or(values[currentName(name)], reference)
-		})
+		} else if name == "user.name" {
+			value, found = userName(), true
+		}
+		if !found {
+			break
+		}
+		text = strings.Replace(text, reference, value, 1)
 	}
 	return text
 }

@@ -153,9 +153,7 @@ func (r *runner) findSplits(ctx context.Context) ([]split, error) {
 		r.props.set("mapreduce.input.fileinputformat.inputdir", list)
 	}
 	r.props.set("mapreduce.output.fileoutputformat.outputdir", uriOf(r.output.dir))
-	r.props.set("mapreduce.job.id", "job_"+r.id)
 	r.props.set("mapreduce.job.maps", strconv.Itoa(len(splits)))
-	r.props.set("mapreduce.job.local.dir", r.sharedDir())
 	return splits, err
 }
 
@@ -171,8 +169,11 @@ func (r *runner) runTasks(ctx context.Context, splits []split) (*Result, error) 
 	for range cap(slots) {
 		var space *shuffle.Space
 		if !r.isMapOnly() {
+			options := shuffle.Options{
+				Size: min(r.memory/int64(cap(slots)), r.sortMemory), Partitions: len(reduces), ShortRuns: r.combiner == nil,
+			}
 			var err error
-			if space, err = shuffle.NewSpace(min(r.memory/int64(cap(slots)), r.sortMemory), len(reduces)); err != nil {
+			if space, err = shuffle.NewSpace(options); err != nil {
 				return nil, err
 			}
 			defer space.Close()

@@ -44,14 +44,13 @@ Options:
   -verbose             show the tasks' standard error
 
 Exit codes are Hadoop's: 0 success, 1 wrong arguments or a failed job, 5 a
-missing input or an existing output, 6 interrupted.
+missing input or an existing output.
 `
 
 // The exit codes of Hadoop's StreamJob.
 const (
-	streamingFailed      = 1
-	streamingBadPath     = 5
-	streamingInterrupted = 6
+	streamingFailed  = 1
+	streamingBadPath = 5
 )
 
 func streamingCommand() *cli.Command {
@@ -81,8 +80,6 @@ func runStreaming(c *cli.Context) error {
 	case err == nil:
 		reportStreaming(c.App.ErrWriter, job, result)
 		return nil
-	case c.Err() != nil:
-		return cli.Exit(errors.New("interrupted; the tasks were killed and their output removed"), streamingInterrupted)
 	case isBadPath:
 		return cli.Exit(err, streamingBadPath)
 	}

@@ -10,10 +10,11 @@ import (
 	"unskew/local/internal/record"
 )
 
-// The bounds of what a merge reads from a run at a time.
 const (
-	minRead = 16 << 10
-	maxRead = 64 << 10
+	minRead = 8 << 10 // from a run at a time
+	// maxExtra is shared among the buffers of a merge. More would push them out
+	// of the processor's cache.
+	maxExtra = 256 << 10
 )
 
 // need is the least buffer that reads the run well.
@@ -55,7 +56,7 @@ func (s *Space) cursors(runs []Run) []cursor {
 	for _, run := range runs {
 		spare -= run.need()
 	}
-	extra := min(max(spare, 0)/len(runs), maxRead-minRead)
+	extra := min(max(spare, 0), maxExtra) / len(runs)
 	cursors, free := make([]cursor, len(runs)), s.arena
 	for i, run := range runs {
 		size := run.need() + extra

@@ -18,9 +18,11 @@ import (
 
 const (
 	// recordCost is the heap that sorting a record takes: its span and the
-	// sorter's entries, and as much again for the garbage that their growth leaves.
-	recordCost = 80
-	maxArena   = 1 << 30
+	// sorter's entries.
+	recordCost = 40
+	maxSize    = 2 << 30
+	// cacheSize is how many bytes sort within the processor's cache.
+	cacheSize = 4 << 20
 )
 
 // A Space is the memory and the spill file of one task at a time. Its memory
@@ -32,28 +34,48 @@ type Space struct {
 
 	// Each record lies in the arena as partition, key, value. Its span covers
 	// the first two, so that one sort orders both.
-	keys           []scan.Span
-	used           int
-	partitionBytes int
-	sorter         keysort.Sorter
+	keys             []scan.Span
+	used             int
+	maxUsed, maxKeys int
+	shortRuns        bool
+	partitionBytes   int
+	sorter           keysort.Sorter
+	touched          byte // keeps the loads that warm the cache from being optimised away
 }
 
-// NewSpace returns a Space that takes at most about size bytes.
-func NewSpace(size int64, partitions int) (*Space, error) {
+// Options shape a Space.
+type Options struct {
+	Size       int64 // the most memory that it takes
+	Partitions int
+	// ShortRuns makes it report that it is full once more records would sort
+	// more slowly, for callers to whom a spill costs nothing more.
+	ShortRuns bool
+}
+
+// NewSpace returns an empty Space.
+func NewSpace(options Options) (*Space, error) {
+	// Three eighths are the arena, two the heap, and the rest is left for the
+	// garbage that a heap of that size may gather.
+	eighth := int(min(options.Size, maxSize) / 8)
 	file, err := spill.Create()
 	if err != nil {
 		return nil, err
 	}
-	arena, err := memory.Alloc(int(min(size, maxArena)) + scan.Slack)
+	arena, err := memory.Alloc(3*eighth + scan.Slack)
 	if err != nil {
 		file.Close()
 		return nil, err
 	}
-	return &Space{
-		arena:          arena[:len(arena)-scan.Slack],
+	s := &Space{
+		arena:          arena[:3*eighth],
 		file:           file,
-		partitionBytes: (bits.Len(uint(partitions-1)) + 7) / 8,
-	}, nil
+		maxKeys:        2 * eighth / recordCost,
+		shortRuns:      options.ShortRuns,
+		partitionBytes: (bits.Len(uint(options.Partitions-1)) + 7) / 8,
+	}
+	s.keys = make([]scan.Span, 0, min(s.maxKeys, cacheSize/16)+1)
+	s.Reset()
+	return s, nil
 }
 
 // Close frees the memory, and the runs that were written.
@@ -68,7 +90,7 @@ func (s *Space) Add(partition int, key, value []byte) bool {
 	keyStart := start + s.partitionBytes
 	keyEnd := keyStart + len(key)
 	end := keyEnd + len(value)
-	if end+(len(s.keys)+1)*recordCost > len(s.arena) {
+	if end > s.maxUsed || len(s.keys) == s.maxKeys {
 		return false
 	}
 	for i := keyStart - 1; i >= start; i-- {
@@ -85,7 +107,13 @@ func (s *Space) Add(partition int, key, value []byte) bool {
 func (s *Space) Len() int { return len(s.keys) }
 
 // Reset drops the records held.
-func (s *Space) Reset() { s.keys, s.used = s.keys[:0], 0 }
+func (s *Space) Reset() {
+	s.keys, s.used, s.maxUsed = s.keys[:0], 0, len(s.arena)
+	if s.shortRuns {
+		// Runs grow with the data, so that there are never too many to merge.
+		s.maxUsed = int(min(int64(s.maxUsed), max(cacheSize, s.file.Size()/64)))
+	}
+}
 
 // Drain sorts the records held, hands over each partition that has any, and
 // empties the Space.
@@ -116,11 +144,20 @@ func (s *Space) partitionOf(e keysort.Entry) int {
 
 func (s *Space) source(entries []keysort.Entry) record.Source {
 	return func(out record.Sink) error {
-		arena, keys, skip := s.arena, s.keys, uint32(s.partitionBytes)
-		for _, e := range entries {
-			key, end := keys[e.ID], keys[e.ID+1].Start
-			if err := out(arena[key.Start+skip:key.End], arena[key.End:end]); err != nil {
-				return err
+		padded, keys, skip := s.arena[:cap(s.arena)], s.keys, uint32(s.partitionBytes)
+		for batch := range slices.Chunk(entries, 64) {
+			// Records lie all over the arena. In a loop this short, their cache
+			// misses overlap.
+			var touched byte
+			for _, e := range batch {
+				touched += padded[keys[e.ID].Start] + padded[keys[e.ID+1].Start]
+			}
+			s.touched = touched
+			for _, e := range batch {
+				key, end := keys[e.ID], keys[e.ID+1].Start
+				if err := out(padded[key.Start+skip:key.End], padded[key.End:end]); err != nil {
+					return err
+				}
 			}
 		}
 		return nil
