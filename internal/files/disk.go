@@ -93,8 +93,9 @@ func (disk) Create(name string) (io.WriteCloser, error) {
 	return f, nil
 }
 
-func (disk) Mkdir(name string) error      { return os.Mkdir(name, 0o777) }
-func (disk) MkdirAll(name string) error   { return os.MkdirAll(name, 0o777) }
-func (disk) Remove(name string) error     { return os.Remove(name) }
-func (disk) RemoveAll(name string) error  { return os.RemoveAll(name) }
-func (disk) Rename(from, to string) error { return os.Rename(from, to) }
+func (disk) Mkdir(name string) error        { return os.Mkdir(name, 0o777) }
+func (disk) MkdirAll(name string) error     { return os.MkdirAll(name, 0o777) }
+func (disk) MkdirPrivate(name string) error { return os.Mkdir(name, 0o700) }
+func (disk) Remove(name string) error       { return os.Remove(name) }
+func (disk) RemoveAll(name string) error    { return os.RemoveAll(name) }
+func (disk) Rename(from, to string) error   { return os.Rename(from, to) }

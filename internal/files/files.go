@@ -23,7 +23,8 @@ type FileSystem interface {
 	Create(name string) (io.WriteCloser, error) // fails if name exists
 	Mkdir(name string) error                    // fails if name exists
 	MkdirAll(name string) error
-	Remove(name string) error // a file or an empty directory
+	MkdirPrivate(name string) error // as Mkdir, for its owner alone
+	Remove(name string) error       // a file or an empty directory
 	RemoveAll(name string) error
 	Rename(from, to string) error
 }
@@ -77,6 +78,17 @@ func Create(name string) (io.WriteCloser, error) { return on(name, FileSystem.Cr
 
 // MkdirAll makes a directory and its missing parents.
 func MkdirAll(name string) error { return do(name, FileSystem.MkdirAll) }
+
+// MkdirPrivate makes a new directory that only its owner can enter, and its
+// missing parents. It fails with fs.ErrExist if the name is taken.
+func MkdirPrivate(name string) error {
+	if dir := parent(name); dir != "" {
+		if err := MkdirAll(dir); err != nil {
+			return err
+		}
+	}
+	return do(name, FileSystem.MkdirPrivate)
+}
 
 // RemoveAll removes name and all that it holds. A missing name is no error.
 func RemoveAll(name string) error { return do(name, FileSystem.RemoveAll) }

@@ -149,6 +149,10 @@ func (f *fileSystem) MkdirAll(name string) error {
 	return f.do("mkdir", name, func(c *cluster, path string) error { return c.client.MkdirAll(path, 0o777&^c.umask) })
 }
 
+func (f *fileSystem) MkdirPrivate(name string) error {
+	return f.do("mkdir", name, func(c *cluster, path string) error { return c.client.Mkdir(path, 0o700) })
+}
+
 func (f *fileSystem) Remove(name string) error {
 	return f.do("remove", name, func(c *cluster, path string) error { return c.client.Remove(path) })
 }
