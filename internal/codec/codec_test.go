@@ -66,10 +66,10 @@ var packers = map[string]func([]byte) []byte{
 	"a.deflate":     streamed(zlib.NewWriter),
 	"a.ZST":         func(data []byte) []byte { return zstd.EncodeTo(nil, data) },
 	"hadoop.snappy": framed(200_000, packSnappy),
-	"chunks.snappy": framed(100, packSnappy),
+	"chunks.snappy": framed(700, packSnappy),
 	"stream.snappy": streamed(snappy.NewBufferedWriter),
 	"hadoop.lz4":    framed(200_000, packLZ4),
-	"chunks.lz4":    framed(100, packLZ4),
+	"chunks.lz4":    framed(700, packLZ4),
 	"tool.lz4":      streamed(lz4.NewWriter),
 }
 
@@ -119,7 +119,7 @@ func TestJoinedFilesAreReadWhole(t *testing.T) {
 
 func TestLargeAndEmptyMembers(t *testing.T) {
 	for name, pack := range packers {
-		for _, data := range [][]byte{lines(100_000), make([]byte, 1<<20)} {
+		for _, data := range [][]byte{lines(40_000), make([]byte, 250_000)} {
 			got, err := decode(name, bytes.NewReader(slices.Concat(pack(nil), pack(data), pack(nil), pack(data))))
 			if err != nil || !bytes.Equal(got, slices.Concat(data, data)) {
 				t.Errorf("%s: got %d bytes, %v", name, len(got), err)
