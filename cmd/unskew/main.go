@@ -14,7 +14,9 @@ func main() {
 		Name:      "unskew",
 		Usage:     "exact totals for skewed data, with even reducers",
 		UsageText: "unskew run sales.csv --key country --agg count --agg sum:amount\nunskew COMMAND --help",
-		Commands:  []*cli.Command{runCommand(), streamingCommand(), genCommand()},
+		Commands: append([]*cli.Command{
+			runCommand(), analyzeCommand(), streamingCommand(), mergeCommand(), genCommand(), demoCommand(), completionCommand(),
+		}, stepCommands()...),
 		Action: func(c *cli.Context) error {
 			if c.Args().Present() {
 				return command.Usagef("there is no command %q", c.Args().First())

@@ -1,0 +1,116 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"slices"
+
+	"github.com/urfave/cli/v2"
+
+	"unskew/internal/analyze"
+	"unskew/internal/command"
+	"unskew/internal/files"
+	"unskew/internal/report"
+	"unskew/internal/salt"
+)
+
+func analyzeCommand() *cli.Command {
+	const own = "Your own Streaming job:"
+	return &cli.Command{
+		Name:      "analyze",
+		Usage:     "name the hot keys, predict each reducer's load, and say what to run",
+		UsageText: "unskew analyze sales.csv --key country --reducers 20\nunskew analyze [FLAG]... INPUT...",
+		Description: "Takes the inputs and reading flags of unskew run. It reads every record and its\n" +
+			"figures are exact, unless --sample is given.",
+		Flags: slices.Concat(command.ReadingFlags(), processFlags(), []cli.Flag{
+			&cli.IntFlag{Name: "reducers", Base: 10, Usage: "predict the loads of `R` reducers", DefaultText: "10"},
+			&cli.StringFlag{Name: "sample", Usage: "read only about `SIZE`, such as 64m, from all over the input, and estimate"},
+			&cli.BoolFlag{Name: "json", DisableDefaultText: true, Usage: "print the report as JSON"},
+			&cli.StringFlag{Name: "html", TakesFile: true, Usage: "also write it as a web page, to the new `FILE`; with -, print only that"},
+			&cli.StringFlag{Category: own, Name: "mapper", Usage: "look at the keys that `COMMAND` writes"},
+			&cli.StringSliceFlag{Category: own, Name: "files", TakesFile: true, Usage: "put `FILE` in the mapper's working directory; repeat for more"},
+			&cli.StringFlag{Category: own, Name: "reducer", Usage: "the `COMMAND` to name in the suggested unskew run; it is not run"},
+			&cli.StringFlag{Category: own, Name: "merge", Usage: "the same, for the `COMMAND` that merges the reducer's results"},
+		}),
+		Action: runAnalyze,
+	}
+}
+
+func runAnalyze(c *cli.Context) (err error) {
+	var opt analyze.Options
+	if opt.Reducers, err = command.Count(c, "reducers", 1, salt.MaxReducers, command.DefaultReducers); err != nil {
+		return err
+	}
+	if opt.Sample, err = command.Size(c, "sample", 0); err != nil {
+		return err
+	}
+	reading, err := command.Reading(c)
+	if err != nil {
+		return err
+	}
+	result := &report.Report{Job: report.Job{Inputs: c.Args().Slice(), Flags: command.ReadingArgs(reading)}}
+	if len(result.Job.Inputs) == 0 {
+		result.Job.Inputs = []string{files.Stdin}
+	}
+	if opt.Mapper, err = analyzedMapper(c, &result.Job); err != nil {
+		return err
+	}
+	page := c.String("html")
+	if page == "-" && c.Bool("json") {
+		return command.Usagef("--json and --html - both print the report; give --html a file")
+	}
+	if _, err := files.Stat(page); page != "" && page != "-" && err == nil { // known before a long analysis
+		return fmt.Errorf("%s exists; remove it, or give --html another name", page)
+	}
+
+	job, err := newJob(c, reading)
+	if err != nil {
+		return err
+	}
+	result.Analysis, err = analyze.Run(c.Context, job, opt)
+	if job.Progress.Stop(); err != nil {
+		return err
+	}
+	if page == "-" {
+		return result.HTML(job.Stdout)
+	}
+	if err := printReport(c, result, job.Stdout); err != nil || page == "" {
+		return err
+	}
+	return files.WriteFile(page, result.HTML)
+}
+
+func printReport(c *cli.Context, result *report.Report, stdout io.Writer) error {
+	switch {
+	case c.Bool("json"):
+		return result.JSON(stdout)
+	case command.IsTerminal(os.Stdout):
+		return result.Text(os.Stdout) // so that the chart sees its width
+	}
+	return result.Text(stdout)
+}
+
+// analyzedMapper returns the user's mapper, if any, and adds its job's flags to job.
+func analyzedMapper(c *cli.Context, job *report.Job) (*analyze.Mapper, error) {
+	if c.String("mapper") == "" {
+		if slices.ContainsFunc([]string{"mapper", "files", "reducer", "merge"}, c.IsSet) {
+			return nil, command.Usagef("--files, --reducer and --merge go with --mapper COMMAND; the number of reducers is --reducers")
+		}
+		return nil, nil
+	}
+	if len(job.Flags) > 0 {
+		return nil, command.Usagef("--mapper reads the lines itself; drop %s", job.Flags[0])
+	}
+	for _, file := range c.StringSlice("files") {
+		job.Flags = append(job.Flags, "--files", file)
+	}
+	for _, flag := range []string{"mapper", "reducer", "merge"} {
+		if c.IsSet(flag) {
+			job.Flags = append(job.Flags, "--"+flag, c.String(flag))
+		} else {
+			job.Unknown = append(job.Unknown, "--"+flag)
+		}
+	}
+	return &analyze.Mapper{Command: c.String("mapper"), Files: c.StringSlice("files"), Log: c.App.ErrWriter}, nil
+}

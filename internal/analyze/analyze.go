@@ -1,0 +1,128 @@
+package analyze
+
+import (
+	"context"
+	"math"
+
+	"unskew/internal/aggregate"
+	"unskew/internal/decimal"
+	"unskew/internal/engine"
+	"unskew/internal/files"
+	"unskew/internal/input"
+	"unskew/internal/lines"
+	"unskew/internal/partial"
+	"unskew/internal/record"
+	"unskew/internal/salt"
+)
+
+// Options say what to analyze a job for.
+type Options struct {
+	Reducers int     // from 1 to salt.MaxReducers
+	Sample   int64   // if positive, about how many stored bytes to read
+	Mapper   *Mapper // if set, its output has the keys, and the job's Spec is unused
+}
+
+// blockSize is HDFS's default, and so the usual input of one map task.
+const blockSize = 128 << 20
+
+// Run analyzes the inputs of job. A record that would fail the job fails it too.
+func Run(ctx context.Context, job *engine.Job, opt Options) (*Analysis, error) {
+	c := &counter{job: job, reading: job.Reading}
+	c.reading.Threads = aggregate.Threads(c.reading.Threads, job.Memory)
+	c.totals = aggregate.New(ctx, partial.Shape{Kinds: []partial.Kind{partial.Sum}}, c.reading.Threads, job.Memory)
+	c.parsers = make([]*record.Parser, c.reading.Threads)
+	defer c.totals.Close()
+
+	count, obstacle := c.countRecords, Reason("")
+	if opt.Mapper != nil {
+		count, obstacle = c.countMapped, OwnReducer
+	} else if job.Reading.Spec.Shape().CarriesValues() {
+		obstacle = Distinct
+	}
+	tally, sample, err := count(ctx, opt)
+	if err != nil {
+		return nil, err
+	}
+
+	job.Progress.Show(func() string { return "weighing the keys" })
+	keys := &census{
+		salts:    salt.Options{Reducers: opt.Reducers, Wire: true, ByValue: obstacle == Distinct},
+		mapTasks: mapTasks(job.Inputs), hotShare: onePercent,
+	}
+	if sample != nil {
+		keys.mapTasks = int64(math.Ceil(float64(keys.mapTasks) / sample.factor))
+		keys.hotShare /= 2 // an estimate may fall short
+	}
+	a, err := keys.take(c.totals)
+	if err != nil {
+		return nil, err
+	}
+	if a.Blank, a.Bad, a.Sample = tally.Blank, tally.Bad, sample; sample != nil {
+		sample.Records = a.Records
+		a.extrapolate(sample.factor)
+	}
+	a.judge(obstacle)
+	return a, nil
+}
+
+func mapTasks(inputs []files.File) (tasks int64) {
+	for _, file := range inputs {
+		tasks += max((file.Size+blockSize-1)/blockSize, 1)
+	}
+	return tasks
+}
+
+// A counter counts the records of each key.
+type counter struct {
+	job     *engine.Job
+	reading input.Reading
+	parsers []*record.Parser // by thread
+	totals  *aggregate.Totals
+}
+
+// ones makes each partial of a batch a count of one.
+var ones = [][]decimal.Number{nil}
+
+// count is an input.Work. It parses all the fields of the job, and keeps the keys.
+func (c *counter) count(thread int, layout *record.Layout, block *lines.Block) (record.Tally, error) {
+	if c.parsers[thread] == nil {
+		c.parsers[thread] = c.reading.Spec.NewParser()
+	}
+	batch, tally, err := c.parsers[thread].Parse(layout, block)
+	if err != nil {
+		return tally, err
+	}
+	return tally, c.totals.Add(thread, &partial.Batch{Data: batch.Data, Keys: batch.Keys, Cells: ones})
+}
+
+func (c *counter) countRecords(ctx context.Context, opt Options) (record.Tally, *Sample, error) {
+	if needsSample(c.job.Inputs, opt.Sample) {
+		c.reading.Progress = c.job.Progress.ShowBytes("sampled", opt.Sample)
+		return readSample(ctx, c.reading, c.job.Inputs, opt.Sample, c.count)
+	}
+	splits, err := c.job.Splits(ctx, c.reading.Spec)
+	if err != nil {
+		return record.Tally{}, nil, err
+	}
+	tally, err := c.countSplits(ctx, c.job.Inputs, splits)
+	return tally, nil, err
+}
+
+func (c *counter) countSplits(ctx context.Context, inputs []files.File, splits []input.Split) (record.Tally, error) {
+	size, streams := measure(inputs)
+	if streams > 0 {
+		size = -1
+	}
+	c.reading.Progress = c.job.Progress.ShowBytes("read", size)
+	return c.reading.Blocks(ctx, splits, c.count)
+}
+
+// measure returns the stored bytes of the files, and how many inputs are streams.
+func measure(inputs []files.File) (size, streams int64) {
+	for _, file := range inputs {
+		if size += max(file.Size, 0); file.Size < 0 {
+			streams++
+		}
+	}
+	return size, streams
+}

@@ -1,0 +1,95 @@
+package analyze
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"math"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"unskew/internal/files"
+	"unskew/internal/input"
+	"unskew/internal/lines"
+	"unskew/internal/record"
+	"unskew/local"
+)
+
+// A Mapper is a user's own Streaming mapper.
+type Mapper struct {
+	Command string
+	Files   []string  // as in Hadoop's -files
+	Log     io.Writer // takes the runner's warnings
+}
+
+// As in Streaming, a key runs up to the first tab, or is the whole line.
+var (
+	mappedSpec   = &record.Spec{Format: record.TSV, Keys: []record.Field{"1"}, KeepBlank: true}
+	mappedLayout = &record.Layout{Format: record.TSV, Delimiter: '\t', Columns: []int{0}}
+)
+
+// countMapped runs the mapper as a map-only job, and counts the keys of its output.
+func (c *counter) countMapped(ctx context.Context, opt Options) (record.Tally, *Sample, error) {
+	dir, err := os.MkdirTemp("", "unskew-analyze-")
+	if err != nil {
+		return record.Tally{}, nil, fmt.Errorf("no place for the mapper's output: %w; set TMPDIR to a directory with room", err)
+	}
+	defer os.RemoveAll(dir)
+	c.reading.Spec = mappedSpec
+	inputs, sample, err := c.mapperInputs(ctx, filepath.Join(dir, "input"), opt.Sample)
+	if err != nil {
+		return record.Tally{}, nil, err
+	}
+	job := local.Job{
+		Output: filepath.Join(dir, "output"), Mapper: opt.Mapper.Command, Reducer: "NONE", Files: opt.Mapper.Files,
+		Env:         []string{"mapreduce_job_reduces=" + strconv.Itoa(opt.Reducers)},
+		Properties:  map[string]string{"mapreduce.map.maxattempts": "1"},
+		Parallelism: c.job.Reading.Threads, Log: opt.Mapper.Log,
+	}
+	for _, file := range inputs {
+		job.Inputs = append(job.Inputs, literal.Replace(file.Path))
+	}
+	if len(inputs) == 0 {
+		return record.Tally{}, nil, nil
+	}
+	c.job.Progress.Show(func() string { return "running the mapper" })
+	if _, err := local.Run(ctx, job); err != nil {
+		return record.Tally{}, nil, err
+	}
+	parts, err := files.List([]string{job.Output})
+	if err != nil {
+		return record.Tally{}, nil, err
+	}
+	var splits []input.Split
+	for _, part := range parts {
+		splits = append(splits, input.Split{File: part, End: part.Size, Layout: mappedLayout})
+	}
+	tally, err := c.countSplits(ctx, parts, splits)
+	return tally, sample, err
+}
+
+// literal turns a path into a pattern of Hadoop's that matches nothing else.
+var literal = strings.NewReplacer(`\`, `\\`, `*`, `\*`, `?`, `\?`, `[`, `\[`, `{`, `\{`, `}`, `\}`, `,`, `{\,}`)
+
+// mapperInputs returns the job's inputs or, since Hadoop can neither sample nor
+// read a stream, a new file with their lines.
+func (c *counter) mapperInputs(ctx context.Context, name string, budget int64) (_ []files.File, sample *Sample, err error) {
+	if budget == 0 {
+		budget = math.MaxInt64 / 2
+	}
+	if !needsSample(c.job.Inputs, budget) {
+		return c.job.Inputs, nil, nil
+	}
+	reading := c.reading
+	reading.Threads = 1
+	err = files.WriteFile(name, func(w io.Writer) (err error) {
+		_, sample, err = readSample(ctx, reading, c.job.Inputs, budget, func(_ int, _ *record.Layout, block *lines.Block) (record.Tally, error) {
+			_, err := w.Write(block.Data)
+			return record.Tally{}, err
+		})
+		return err
+	})
+	return []files.File{{Path: name}}, sample, err
+}
