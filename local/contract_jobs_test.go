@@ -133,6 +133,13 @@ var contractJobs = []contractJob{
 		inputs: tree{"a": linesOf(40, func(i int) string { return fmt.Sprintf("k%d\t%d\t%d", i%3, i%2, i) })},
 	},
 	{
+		// The combiner's disorder reaches the reducer, and idle reducers go unheard.
+		name: "empty-partitions",
+		args: oneSplitEach + `-files chatty.sh -input @ -mapper cat -combiner "sh -c 'LC_ALL=C sort -r'" -reducer chatty.sh
+			-numReduceTasks 3`,
+		inputs: tree{"a": "d\t1\na\t2\ng\t3\n"},
+	},
+	{
 		name: "combiner-after-spills",
 		args: oneSplitEach + `-D mapreduce.task.io.sort.mb=1 -files depth.sh -input @
 			-mapper "awk '{for (i = 0; i < 200000; i++) print \$1, i % 3}'" -combiner depth.sh -reducer cat -numReduceTasks 2`,

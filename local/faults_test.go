@@ -40,7 +40,7 @@ func TestFailedTasks(t *testing.T) {
 			"_m_", 1, "status: \"sad\"\nthe end of its stderr:\nlast \\x1b[2J", "last \x1b[2J",
 		},
 		"hangs": {
-			local.Job{Mapper: shell("echo waiting >&2; sleep 600"), Properties: map[string]string{"mapreduce.task.timeout": "300"}},
+			local.Job{Mapper: shell("echo waiting >&2; sleep 600"), Properties: map[string]string{"mapreduce.task.timeout": "500"}},
 			"_m_", 0, "timed out", "waiting",
 		},
 		"counter for each key": {

@@ -39,7 +39,8 @@ type Job struct {
 	Properties map[string]string
 
 	// Parallelism is how many tasks run at once. If it is 0 the property
-	// unskew.local.parallelism decides, whose default is the number of cores.
+	// unskew.local.parallelism decides, whose default is the number of cores,
+	// or fewer if that leaves a task less than 8 MiB of Memory.
 	Parallelism int
 	// Memory is the budget in bytes of the shuffle, for all tasks together. If
 	// it is 0 the property unskew.local.memory.mb decides, whose default follows

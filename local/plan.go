@@ -40,6 +40,8 @@ const (
 const (
 	recursiveProperty = "mapreduce.input.fileinputformat.input.dir.recursive"
 	maxReducers       = 100_000
+	// taskOverhead is the memory of a running task's blocks, and of their garbage.
+	taskOverhead = 4 << 20
 )
 
 // A plan is a Job that has been checked and can be emulated.
@@ -89,6 +91,7 @@ func newPlan(job Job) (*plan, error) {
 		"mapreduce.input.pathFilter.class", "mapreduce.job.cache.archives", "mapreduce.job.map.output.collector.class",
 		"mapred.mapper.class", "mapred.combiner.class", "mapred.reducer.class", "mapred.map.runner.class",
 		"mapred.output.committer.class", "stream.io.identifier.resolver.class", "stream.minRecWrittenToEnableSkip_",
+		"io.compression.codecs", "tmpfiles", "tmparchives",
 	} {
 		props.choice(name)
 	}
@@ -240,10 +243,11 @@ func (p *plan) planTasks(job Job) {
 			props.failf("there is no property %s; use %s or %s", name, parallelismProperty, memoryProperty)
 		}
 	}
-	p.parallelism = cmp.Or(job.Parallelism, int(props.integer(parallelismProperty, int64(runtime.GOMAXPROCS(0)), 1)))
 	if p.memory = cmp.Or(job.Memory, min(props.integer(memoryProperty, 0, 1), math.MaxInt32)<<20); p.memory == 0 {
 		p.memory = memory.Default()
 	}
+	affordable := max(min(int64(runtime.GOMAXPROCS(0)), p.memory/(2*taskOverhead)), 1)
+	p.parallelism = cmp.Or(job.Parallelism, int(props.integer(parallelismProperty, affordable, 1)))
 	// A task needs twice the size of Hadoop's buffer to hold as many bytes of records.
 	p.sortMemory = 2 * min(props.integer("mapreduce.task.io.sort.mb", 100, 1), 2047) << 20
 	p.minSpills = int(props.integer("mapreduce.map.combine.minspills", 3, 0))

@@ -169,8 +169,9 @@ func (r *runner) runTasks(ctx context.Context, splits []split) (*Result, error) 
 	for range cap(slots) {
 		var space *shuffle.Space
 		if !r.isMapOnly() {
+			share := r.memory / int64(cap(slots))
 			options := shuffle.Options{
-				Size: min(r.memory/int64(cap(slots)), r.sortMemory), Partitions: len(reduces), ShortRuns: r.combiner == nil,
+				Size: min(max(share-taskOverhead, share/2), r.sortMemory), Partitions: len(reduces), ShortRuns: r.combiner == nil,
 			}
 			var err error
 			if space, err = shuffle.NewSpace(options); err != nil {
