@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"syscall"
 	"testing"
 	"time"
@@ -44,7 +45,7 @@ func newJob(t *testing.T, mapper string, settings ...string) job {
 	return j
 }
 
-func (j job) failure(t *testing.T, parts ...string) *JobError {
+func (j job) failure(t *testing.T, parts ...string) JobError {
 	t.Helper()
 	_, err := j.Run(t.Context(), j.args, nil)
 	wantError(t, err, parts...)
@@ -55,7 +56,7 @@ func (j job) failure(t *testing.T, parts ...string) *JobError {
 	if t.Log(err); failure.LogsErr != nil {
 		t.Error(failure.LogsErr)
 	}
-	return failure
+	return *failure
 }
 
 // state is the ResourceManager's word for a job, or "" if it knows none.
@@ -139,6 +140,19 @@ func TestCancelKillsARunningJob(t *testing.T) {
 			t.Fatal("the mapper still runs")
 		}
 	}
+}
+
+func TestJobKilledByAnotherSaysSo(t *testing.T) {
+	j := newJob(t, "exec sleep 600")
+	var once sync.Once
+	_, err := j.Run(t.Context(), j.args, func(p Progress) {
+		once.Do(func() {
+			if out, err := exec.Command("yarn", "application", "-kill", applicationOf(p.JobID)).CombinedOutput(); err != nil {
+				t.Errorf("%v: %s", err, out)
+			}
+		})
+	})
+	wantError(t, err, "KILLED", "killed by user")
 }
 
 // The client is killed at each line that marks a step of the submission.

@@ -142,7 +142,7 @@ func eachLine(r io.Reader, use func(line string)) {
 }
 
 // noise is what JVMs print that helps nobody to find a cause.
-var noise = regexp.MustCompile(`^(\s*$|\tat |\t\.\.\. \d+ more|log4j:|SLF4J:|Picked up \w+:|Streaming Command Failed!)`)
+var noise = regexp.MustCompile(`^(\s*$|\tat |\t\.\.\. \d+ more|log4j:|SLF4J:|Picked up \w+:|.* VM warning: Options -Xverify|Streaming Command Failed!)`)
 
 func isNoise(line string) bool { return noise.MatchString(line) }
 
