@@ -13,7 +13,7 @@ import (
 // Direct runs a job in this process. It needs no salts: its threads share the
 // work by ranges of bytes, which no key can make uneven.
 func Direct(ctx context.Context, job *Job) (tally record.Tally, err error) {
-	err = job.deliver(func(w io.Writer) error {
+	err = job.deliver(func() error {
 		splits, err := job.Splits(ctx, job.Reading.Spec)
 		if err != nil {
 			return err
@@ -24,14 +24,14 @@ func Direct(ctx context.Context, job *Job) (tally record.Tally, err error) {
 		}
 		defer totals.Close()
 		job.Progress.Show(func() string { return "sorting and writing the keys" })
-		return output.Write(w, totals, job.Result)
+		return job.writePart(firstPart, func(w io.Writer) error { return output.Write(w, totals, job.Result) })
 	})
 	return tally, err
 }
 
 // Splits cuts the inputs for this process's threads.
 func (j *Job) Splits(ctx context.Context, spec *record.Spec) ([]input.Split, error) {
-	size := j.inputSize() / int64(4*max(j.Reading.Threads, 1))
+	size := storedSize(j.Inputs) / int64(4*max(j.Reading.Threads, 1))
 	return input.Plan(ctx, j.Inputs, spec, input.Cut{Size: min(max(size, 1<<20), 256<<20)})
 }
 
@@ -39,7 +39,7 @@ func (j *Job) Splits(ctx context.Context, spec *record.Spec) ([]input.Split, err
 func (j *Job) Aggregate(ctx context.Context, splits []input.Split) (*aggregate.Totals, record.Tally, error) {
 	reading := j.Reading
 	reading.Threads = aggregate.Threads(reading.Threads, j.Memory)
-	reading.Progress = j.Progress.ShowBytes("read", j.inputSize())
+	reading.Progress = j.Progress.ShowBytes("read", storedSize(j.Inputs))
 	totals := aggregate.New(ctx, reading.Spec.Shape(), reading.Threads, j.Memory)
 	tally, err := reading.Records(ctx, splits, totals.Add)
 	if err != nil {

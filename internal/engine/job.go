@@ -1,7 +1,11 @@
 // Package engine runs a whole job. Every engine gives the same rows.
+//
+// Direct does the work in this process. A Driver carries out a plan of
+// Streaming jobs, under the local runner or on a cluster.
 package engine
 
 import (
+	"cmp"
 	"io"
 
 	"unskew/internal/files"
@@ -20,35 +24,43 @@ type Job struct {
 	Dir      string    // for part files and _SUCCESS; it must not exist
 	Stdout   io.Writer // takes the rows if there is no Dir
 	Progress *progress.Line
+
+	out *files.Output // Dir, while deliver runs
 }
 
-// deliver has write make the job's rows. Nothing is left of Dir if that fails.
-func (j *Job) deliver(write func(io.Writer) error) error {
+// deliver claims Dir, and has work fill it. Nothing is left of Dir if that fails.
+func (j *Job) deliver(work func() error) (err error) {
+	if j.Dir == "" {
+		return work()
+	}
+	if j.out, err = files.NewOutput(j.Dir); err != nil {
+		return err
+	}
+	defer j.out.Abort()
+	if err := work(); err != nil {
+		return err
+	}
+	return j.out.Commit()
+}
+
+// firstPart takes all the rows when this process writes them.
+const firstPart = "part-00000"
+
+// writePart has write make a part file, or else write to Stdout.
+func (j *Job) writePart(name string, write func(io.Writer) error) error {
 	if j.Dir == "" {
 		return write(j.Progress.Before(j.Stdout))
 	}
-	dir, err := files.NewOutput(j.Dir)
+	part, err := j.out.Create(name)
 	if err != nil {
 		return err
 	}
-	defer dir.Abort()
-	part, err := dir.Create("part-00000")
-	if err != nil {
-		return err
-	}
-	err = write(part)
-	if closeErr := part.Close(); err == nil {
-		err = closeErr
-	}
-	if err != nil {
-		return err
-	}
-	return dir.Commit()
+	return cmp.Or(write(part), part.Close())
 }
 
-// inputSize returns the stored bytes of the inputs, or -1 if one is a stream.
-func (j *Job) inputSize() (size int64) {
-	for _, file := range j.Inputs {
+// storedSize returns the bytes of some files, or -1 if one is a stream.
+func storedSize(list []files.File) (size int64) {
+	for _, file := range list {
 		if file.Size < 0 {
 			return -1
 		}

@@ -1,0 +1,104 @@
+package main
+
+import (
+	"io"
+	"os"
+	"syscall"
+
+	"github.com/urfave/cli/v2"
+
+	"unskew/internal/command"
+	"unskew/internal/demo"
+	"unskew/internal/engine"
+	"unskew/internal/input"
+	"unskew/internal/plan"
+	"unskew/internal/task"
+	"unskew/internal/wrap"
+)
+
+// stepCommands are the steps of plans. Users meet them only in a dry run.
+func stepCommands() []*cli.Command {
+	commands := []*cli.Command{
+		{Name: plan.MapRanges, Usage: "saltmapper, for the byte ranges that standard input names", Flags: command.MapperFlags(), Action: mapRanges},
+		{Name: plan.MapOwn, Usage: "run a mapper, and salt its keys", Flags: command.MapperFlags(), Before: needWords, Action: mapOwn},
+		{Name: plan.ReduceOwn, Usage: "run a reducer on keys without their salts", Before: needWords, Action: reduceOwn},
+		{Name: plan.Unescape, Usage: "run a command whose words are escaped as in a URL", SkipFlagParsing: true, Before: needWords, Action: unescape},
+		{Name: plan.KeepBOM, Usage: "keep the next job from dropping the start of a part's first key", Before: needWords, Action: keepBOM},
+		{Name: plan.Collect, Usage: "print part files in the order of their keys, or copy them", Flags: resultFlags()[:1], Action: collect},
+		{Name: demo.SlowReducer, Usage: "sumreducer, at the simulated cost of the demo", Action: slowReducer},
+	}
+	for _, c := range commands {
+		c.Hidden = true
+	}
+	return commands
+}
+
+func needWords(c *cli.Context) error {
+	if !c.Args().Present() {
+		return command.Usagef("this step of unskew run needs arguments")
+	}
+	return nil
+}
+
+func mapRanges(c *cli.Context) error {
+	mapper, err := command.Mapper(c)
+	if err != nil {
+		return err
+	}
+	text, err := io.ReadAll(os.Stdin)
+	if err != nil {
+		return err
+	}
+	splits, err := plan.DecodeRanges(text)
+	if err != nil {
+		return err
+	}
+	return command.RunMapper(c, mapper, splits)
+}
+
+func mapOwn(c *cli.Context) error {
+	mapper, err := command.Mapper(c)
+	if err != nil {
+		return err
+	} else if mapper.Salt == nil {
+		return command.Usagef("to run a mapper with no salts, use unskew streaming")
+	}
+	spread, err := wrap.Map(c.Context, c.Args().Slice(), *mapper.Salt, mapper.Memory, os.Stdin, command.Stdout(c.Context))
+	task.Count(task.SpreadRecords, spread)
+	return err
+}
+
+func reduceOwn(c *cli.Context) error {
+	records, err := wrap.Reduce(c.Context, c.Args().Slice(), os.Stdin, command.Stdout(c.Context))
+	task.CountLoad(records)
+	return err
+}
+
+func unescape(c *cli.Context) error {
+	words, err := plan.Unescaped(c.Args().Slice())
+	if err != nil {
+		return err
+	}
+	path, err := wrap.LookPath(words[0])
+	if err != nil {
+		return err
+	}
+	return syscall.Exec(path, words, os.Environ())
+}
+
+func keepBOM(c *cli.Context) error {
+	parts, err := command.Inputs(c)
+	if err != nil {
+		return err
+	}
+	return engine.KeepBOM(c.Context, parts)
+}
+
+func collect(c *cli.Context) error {
+	job, err := newJob(c, input.Reading{})
+	if err != nil {
+		return err
+	}
+	defer job.Progress.Stop()
+	return engine.Collect(c.Context, job)
+}

@@ -1,0 +1,134 @@
+package plan
+
+import (
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"unskew/internal/files"
+	"unskew/internal/input"
+	"unskew/internal/output"
+	"unskew/internal/partial"
+	"unskew/internal/record"
+	"unskew/internal/yarn"
+)
+
+func TestSplitFollowsStreaming(t *testing.T) {
+	for command, want := range map[string][]string{
+		`  a  b `:                {"a", "b"},
+		`x --sep='a b'`:          {"x", "--sep=", "a b"},
+		`awk '{print "a"}' "'s"`: {"awk", `{print "a"}`, "'s"},
+		"a '' \tb\\ c 'open":     {"a", "\tb\\", "c", "open"},
+	} {
+		if got := Split(command); !slices.Equal(got, want) {
+			t.Errorf("Split(%q) = %q, want %q", command, got, want)
+		}
+	}
+}
+
+func TestAnyWordsReachATask(t *testing.T) {
+	pieces := []string{"a", " ", "'", `"`, "${x}", `\`, "%41", "+", "é", "\xff", "\n", "-"}
+	rng := rand.New(rand.NewPCG(1, 2))
+	for range 2000 {
+		words := make([]string, 1+rng.IntN(3))
+		for i := range words {
+			for range 1 + rng.IntN(3) {
+				words[i] += pieces[rng.IntN(len(pieces))]
+			}
+		}
+		command := Join(words)
+		got, err := Split(command), error(nil)
+		if got[0] == Unskew {
+			got, err = Unescaped(got[2:])
+		}
+		if err != nil || !slices.Equal(got, words) || !isPrintable(command) {
+			t.Fatalf("%q became %q, and then %q (%v)", words, command, got, err)
+		}
+	}
+}
+
+// evenProbe cuts files without reading them.
+type evenProbe struct{ *Request }
+
+func (p evenProbe) HasUTF16() (bool, error) { return strings.Contains(p.Inputs[0].Path, "utf16"), nil }
+
+func (p evenProbe) Cut(size int64) (splits []input.Split, _ error) {
+	for _, in := range p.Inputs {
+		for start := int64(0); start < in.Size; start += size {
+			splits = append(splits, input.Split{File: in.File, Start: start, End: min(start+size, in.Size), Layout: &record.Layout{}})
+		}
+	}
+	return splits, nil
+}
+
+func TestPlans(t *testing.T) {
+	const gib = 1 << 30
+	distinct := func(r *Request) { r.Reading.Spec.Aggregates[0] = record.Aggregate{Kind: partial.Distinct, Field: "2"} }
+	local := func(r *Request) { r.Cluster = nil }
+	toHDFS := func(r *Request) { r.Dir = "hdfs://nn/out" }
+	for name, c := range map[string]struct {
+		path    string
+		size    int64
+		changes []func(*Request)
+		jobs    string
+		ending  Ending
+	}{
+		"modest":         {"hdfs://nn/a", gib, nil, "saltmapper --no-salt", Merge},
+		"big":            {"hdfs://nn/a", 9 * gib, nil, "saltmapper --no-salt | sumreducer --sorted", Merge},
+		"big, to HDFS":   {"hdfs://nn/a", 9 * gib, []func(*Request){toHDFS}, "saltmapper --no-salt | sumreducer --sorted --final", InPlace},
+		"big, top":       {"hdfs://nn/a", 9 * gib, []func(*Request){toHDFS, func(r *Request) { r.Result.Top = 1 }}, "saltmapper --no-salt | sumreducer --sorted", Merge},
+		"reducers":       {"hdfs://nn/a", 1, []func(*Request){func(r *Request) { r.Reducers = 3 }}, "saltmapper --no-salt | sumreducer --sorted", Merge},
+		"local":          {"/a.tsv.gz", 1, []func(*Request){local}, "saltmapper --format tsv --no-salt | sumreducer --sorted", Merge},
+		"no combining":   {"/a", 1, []func(*Request){local, func(r *Request) { r.NoCombine = true }}, "saltmapper --no-combine | sumreducer --sorted; desaltmapper | sumreducer --sorted", Merge},
+		"distinct":       {"hdfs://nn/a", 1, []func(*Request){distinct}, "saltmapper --agg distinct:2 --salt-by-value | sumreducer --sorted --count-distinct", MergeSalted},
+		"big distinct":   {"hdfs://nn/a", 9 * gib, []func(*Request){distinct, toHDFS}, "saltmapper --agg distinct:2 --salt-by-value | sumreducer --sorted --count-distinct; desaltmapper | sumreducer --sorted --final", InPlace},
+		"all replicas":   {"hdfs://nn/a", 1, []func(*Request){func(r *Request) { r.Cluster.DataNodes = 3 }}, "unskew map-ranges --no-salt", Merge},
+		"unknown nodes":  {"hdfs://nn/a", 1, []func(*Request){func(r *Request) { r.Cluster.DataNodes = 0 }}, "saltmapper --no-salt", Merge},
+		"uploaded":       {"/a", 1, nil, "unskew map-ranges --no-salt", Merge},
+		"csv":            {"hdfs://nn/a.CSV", 1, nil, "unskew map-ranges --no-salt", Merge},
+		"named column":   {"hdfs://nn/a", 1, []func(*Request){func(r *Request) { r.Reading.Spec.Keys[0] = "k" }}, "unskew map-ranges --key k --no-salt", Merge},
+		"JSON path":      {"hdfs://nn/a.jsonl", 1, []func(*Request){func(r *Request) { r.Reading.Spec.Keys[0] = "k" }}, "saltmapper --format jsonl --key k --no-salt", Merge},
+		"snappy":         {"hdfs://nn/a.snappy", 1, nil, "unskew map-ranges --no-salt", Merge},
+		"capital suffix": {"hdfs://nn/a.GZ", 1, nil, "unskew map-ranges --no-salt", Merge},
+		"hidden":         {"hdfs://nn/_a", 1, nil, "unskew map-ranges --no-salt", Merge},
+		"comma":          {"hdfs://nn/a,b", 1, nil, "unskew map-ranges --no-salt", Merge},
+		"UTF-16":         {"hdfs://nn/utf16", 1, nil, "unskew map-ranges --no-salt", Merge},
+	} {
+		r := &Request{
+			Site:    Site{Cluster: &yarn.Cluster{DataNodes: 20}, Setting: func(string) string { return "" }, Slots: 40, Scratch: "hdfs://nn/tmp"},
+			Reading: input.Reading{Spec: &record.Spec{Keys: []record.Field{"1"}, Aggregates: []record.Aggregate{{}}}},
+			Result:  output.Options{Format: output.TSV},
+		}
+		for _, change := range c.changes {
+			change(r)
+		}
+		r.Place([]files.File{{Path: c.path, Size: c.size, Replication: 3}}, "/")
+		p, err := New(r, evenProbe{r})
+		if err != nil {
+			t.Fatal(err)
+		}
+		var jobs []string
+		for _, job := range p.Jobs {
+			jobs = append(jobs, strings.TrimSuffix(Join(job.Mapper)+" | "+Join(job.Reducer), " | "))
+		}
+		if got := strings.Join(jobs, "; "); got != c.jobs || p.Ending != c.ending {
+			t.Errorf("%s: %q and ending %d, want %q and %d", name, got, p.Ending, c.jobs, c.ending)
+		}
+	}
+}
+
+func TestRangesComeBackInFewTasks(t *testing.T) {
+	var want []input.Split
+	for i := range 1000 {
+		want = append(want, input.Split{File: files.File{Path: "/a b,%41\xff\n", Size: int64(i)}})
+	}
+	tasks := pack(want, 32<<20)
+	text, err := encodeRanges(tasks)
+	if err != nil || len(tasks) != 2 || strings.Count(text, "\n") != 2 {
+		t.Fatalf("%d tasks in %d lines (%v), want 2", len(tasks), strings.Count(text, "\n"), err)
+	}
+	if got, err := DecodeRanges([]byte("0\t" + text)); err != nil || !slices.Equal(got, want) {
+		t.Errorf("%d ranges came back, changed (%v)", len(got), err)
+	}
+}
