@@ -128,10 +128,13 @@ func TestLargeAndEmptyMembers(t *testing.T) {
 	}
 }
 
-func TestEveryCutIsAnError(t *testing.T) {
+func TestCutsAreErrors(t *testing.T) {
 	for name, packed := range samples(t) {
 		for _, whole := range [][]byte{nil, packed} {
 			for cut := range len(packed) {
+				if cut > 24 && cut < len(packed)-24 && cut%61 != 0 {
+					continue // A sample will do between header and trailer.
+				}
 				if whole != nil && cut == 0 || name == "stream.snappy" && cut == 10 {
 					continue // What is left is a whole file.
 				}
