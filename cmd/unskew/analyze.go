@@ -5,33 +5,31 @@ import (
 	"io"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/urfave/cli/v2"
 
 	"unskew/internal/analyze"
 	"unskew/internal/command"
 	"unskew/internal/files"
+	"unskew/internal/plan"
 	"unskew/internal/report"
 	"unskew/internal/salt"
 )
 
 func analyzeCommand() *cli.Command {
-	const own = "Your own Streaming job:"
 	return &cli.Command{
 		Name:      "analyze",
 		Usage:     "name the hot keys, predict each reducer's load, and say what to run",
 		UsageText: "unskew analyze sales.csv --key country --reducers 20\nunskew analyze [FLAG]... INPUT...",
 		Description: "Takes the inputs and reading flags of unskew run. It reads every record and its\n" +
-			"figures are exact, unless --sample is given.",
-		Flags: slices.Concat(command.ReadingFlags(), processFlags(), []cli.Flag{
+			"figures are exact, unless --sample is given. With --mapper it looks at the keys\n" +
+			"that your mapper writes; --reducer and --merge only go into the suggested command.",
+		Flags: slices.Concat(command.ReadingFlags(), processFlags(), ownFlags(), []cli.Flag{
 			&cli.IntFlag{Name: "reducers", Base: 10, Usage: "predict the loads of `R` reducers", DefaultText: "10"},
 			&cli.StringFlag{Name: "sample", Usage: "read only about `SIZE`, such as 64m, from all over the input, and estimate"},
 			&cli.BoolFlag{Name: "json", DisableDefaultText: true, Usage: "print the report as JSON"},
 			&cli.StringFlag{Name: "html", TakesFile: true, Usage: "also write it as a web page, to the new `FILE`; with -, print only that"},
-			&cli.StringFlag{Category: own, Name: "mapper", Usage: "look at the keys that `COMMAND` writes"},
-			&cli.StringSliceFlag{Category: own, Name: "files", TakesFile: true, Usage: "put `FILE` in the mapper's working directory; repeat for more"},
-			&cli.StringFlag{Category: own, Name: "reducer", Usage: "the `COMMAND` to name in the suggested unskew run; it is not run"},
-			&cli.StringFlag{Category: own, Name: "merge", Usage: "the same, for the `COMMAND` that merges the reducer's results"},
 		}),
 		Action: runAnalyze,
 	}
@@ -93,14 +91,13 @@ func printReport(c *cli.Context, result *report.Report, stdout io.Writer) error 
 
 // analyzedMapper returns the user's mapper, if any, and adds its job's flags to job.
 func analyzedMapper(c *cli.Context, job *report.Job) (*analyze.Mapper, error) {
-	if c.String("mapper") == "" {
-		if slices.ContainsFunc([]string{"mapper", "files", "reducer", "merge"}, c.IsSet) {
-			return nil, command.Usagef("--files, --reducer and --merge go with --mapper COMMAND; the number of reducers is --reducers")
-		}
+	switch own, reading := firstSet(c, ownFlags()), firstSet(c, command.ReadingFlags()); {
+	case own == "":
 		return nil, nil
-	}
-	if len(job.Flags) > 0 {
-		return nil, command.Usagef("--mapper reads the lines itself; drop %s", job.Flags[0])
+	case len(plan.Split(c.String("mapper"))) == 0:
+		return nil, command.Usagef("--files, --reducer and --merge need --mapper COMMAND; the number of reducers is --reducers")
+	case reading != "":
+		return nil, command.Usagef("--mapper reads the lines itself; drop %s", reading)
 	}
 	for _, file := range c.StringSlice("files") {
 		job.Flags = append(job.Flags, "--files", file)
@@ -112,5 +109,6 @@ func analyzedMapper(c *cli.Context, job *report.Job) (*analyze.Mapper, error) {
 			job.Unknown = append(job.Unknown, "--"+flag)
 		}
 	}
-	return &analyze.Mapper{Command: c.String("mapper"), Files: c.StringSlice("files"), Log: c.App.ErrWriter}, nil
+	shipped := strings.FieldsFunc(strings.Join(c.StringSlice("files"), ","), func(r rune) bool { return r == ',' })
+	return &analyze.Mapper{Command: c.String("mapper"), Files: shipped, Log: c.App.ErrWriter}, nil
 }

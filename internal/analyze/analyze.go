@@ -46,8 +46,8 @@ func Run(ctx context.Context, job *engine.Job, opt Options) (*Analysis, error) {
 
 	job.Progress.Show(func() string { return "weighing the keys" })
 	keys := &census{
-		salts:    salt.Options{Reducers: opt.Reducers, Wire: true, ByValue: obstacle == Distinct},
-		mapTasks: mapTasks(job.Inputs), hotShare: onePercent,
+		salts:   salt.Options{Reducers: opt.Reducers, Wire: true, ByValue: obstacle == Distinct},
+		records: tally.Records, mapTasks: mapTasks(job.Inputs), hotShare: onePercent,
 	}
 	if sample != nil {
 		keys.mapTasks = int64(math.Ceil(float64(keys.mapTasks) / sample.factor))

@@ -3,6 +3,7 @@ package analyze
 import (
 	"bytes"
 	"io"
+	"math"
 	"sync"
 
 	"unskew/internal/aggregate"
@@ -27,6 +28,7 @@ var multiples = []int{2, 10, 100}
 // A census is one pass over the counted keys.
 type census struct {
 	salts    salt.Options
+	records  int64
 	mapTasks int64   // a combiner passes a key on once in each
 	hotShare float64 // from which keys are named
 	hottest  output.Top
@@ -38,25 +40,40 @@ type census struct {
 // A tally is what one thread has seen of the keys.
 type tally struct {
 	salter   *salt.Salter // only describes keys
+	mapTasks int64
+	ranges   int
 	keys     int64
 	fine     Loads // for the most reducers that are looked ahead to
 	oneMore  Loads // for one more than the job has, which deals the keys anew
 	combined Loads
 	heaviest []weighed // by reducer
 	window   window
+
+	pending [256]placed
+	waiting int
+}
+
+// A placed key knows its index in each of a tally's loads.
+type placed struct {
+	salt.Key
+	reducer, fine, oneMore int
 }
 
 type weighed struct {
 	flat   []byte
 	weight int64
+	met    int // the last range to challenge it
 }
 
 // take empties totals into an analysis that has no verdict yet.
 func (c *census) take(totals *aggregate.Totals) (*Analysis, error) {
+	// With many reducers, a smaller share is enough to fill half of one.
+	records := float64(c.records)
+	hot := int64(math.Ceil(min(c.hotShare*records, max(records/float64(2*c.salts.Reducers), salt.Frequent)) - 1e-6))
 	c.hottest.N = maxHot
 	err := totals.Print(io.Discard, func(dst []byte, rows partial.Rows) []byte {
 		t := c.borrow()
-		c.hottest.Add(t.add(rows, c.mapTasks))
+		c.hottest.Add(t.add(rows, hot))
 		c.mu.Lock()
 		defer c.mu.Unlock()
 		c.idle = append(c.idle, t)
@@ -86,32 +103,55 @@ func (c *census) borrow() (t *tally) {
 		}
 	}
 	return &tally{
-		salter: salt.New(c.salts), fine: make(Loads, most), oneMore: make(Loads, reducers+1),
+		salter: salt.New(c.salts), mapTasks: c.mapTasks, fine: make(Loads, most), oneMore: make(Loads, reducers+1),
 		combined: make(Loads, reducers), heaviest: make([]weighed, reducers), window: newWindow(reducers),
 	}
 }
 
-// add tallies rows while it passes them on.
-func (t *tally) add(rows partial.Rows, mapTasks int64) partial.Rows {
+// add tallies a range of rows, and passes on those with at least hot records.
+func (t *tally) add(rows partial.Rows, hot int64) partial.Rows {
 	return func(yield func([]byte, []decimal.Number) bool) {
+		defer t.flush()
+		t.ranges++
 		for flat, cells := range rows {
-			k := t.salter.Key(flat, cells[0].Int64())
-			reducer := int(k.Home)
-			if k.Cold != salt.None {
-				reducer = partition.Of(k.Hash, len(t.combined))
+			p := &t.pending[t.waiting]
+			p.Key = t.salter.Key(flat, cells[0].Int64())
+			if p.reducer = int(p.Home); p.Cold != salt.None {
+				p.reducer = partition.Of(p.Hash, len(t.heaviest))
 			}
-			t.keys++
-			t.fine[partition.Of(k.Hash, len(t.fine))] += k.Weight
-			t.oneMore[partition.Of(k.Hash, len(t.oneMore))] += k.Weight
-			t.combined[reducer] += min(k.Weight, mapTasks)
-			if best := &t.heaviest[reducer]; k.Weight >= best.weight {
-				best.challenge(flat, k.Weight)
+			// Keys rise within a range, so only its first can win a tie.
+			if best := &t.heaviest[p.reducer]; p.Weight > best.weight || p.Weight == best.weight && best.met != t.ranges {
+				best.challenge(flat, p.Weight)
+				best.met = t.ranges
 			}
-			if t.window.add(k); !yield(flat, cells) {
+			if t.waiting++; t.waiting == len(t.pending) {
+				t.flush()
+			}
+			if p.Weight >= hot && !yield(flat, cells) {
 				return
 			}
 		}
 	}
+}
+
+// flush adds the pending keys to the loads. Done key by key, each store would
+// hold up the next key until its place was hashed and divided.
+func (t *tally) flush() {
+	pending := t.pending[:t.waiting]
+	for i := range pending {
+		p := &pending[i]
+		p.fine, p.oneMore = partition.Of(p.Hash, len(t.fine)), partition.Of(p.Hash, len(t.oneMore))
+	}
+	fine, oneMore, combined, mapTasks := t.fine, t.oneMore, t.combined, t.mapTasks
+	for i := range pending {
+		p := &pending[i]
+		weight, a, b, c := p.Weight, &fine[p.fine], &oneMore[p.oneMore], &combined[p.reducer]
+		*a, *b, *c = *a+weight, *b+weight, *c+min(weight, mapTasks)
+	}
+	for i := range pending {
+		t.window.add(&pending[i].Key)
+	}
+	t.keys, t.waiting = t.keys+int64(len(pending)), 0
 }
 
 // challenge keeps the heavier key, and in a tie the first.
@@ -134,10 +174,7 @@ func (t *tally) merge(other *tally) {
 
 func (c *census) describe(t *tally) *Analysis {
 	reducers := c.salts.Reducers
-	a := &Analysis{Keys: t.keys, HotShare: c.hotShare, Unsalted: t.fine.fold(reducers), Combined: t.combined}
-	for _, load := range a.Unsalted {
-		a.Records += load
-	}
+	a := &Analysis{Records: c.records, Keys: t.keys, HotShare: c.hotShare, Unsalted: t.fine.fold(reducers), Combined: t.combined}
 	a.Salted = t.window.spread(c.salts, a.Records, a.Keys)
 	if a.Records == 0 {
 		return a
@@ -154,11 +191,10 @@ func (c *census) describe(t *tally) *Analysis {
 	culprit := t.heaviest[a.Unsalted.Busiest()]
 	a.Culprit = name(culprit.flat, culprit.weight)
 	for _, row := range c.hottest.Rows() {
-		// With many reducers, a smaller share is enough to fill half of one.
-		k := name(row.Key, row.Value.Int64())
-		if a.Floor = max(a.Floor, k.Count); k.Share >= c.hotShare || k.Share*float64(reducers) >= 0.5 && k.Count >= salt.Frequent {
-			a.Hot = append(a.Hot, k)
-		}
+		a.Hot = append(a.Hot, name(row.Key, row.Value.Int64()))
+	}
+	for _, best := range t.heaviest {
+		a.Floor = max(a.Floor, best.weight)
 	}
 	return a
 }

@@ -10,9 +10,11 @@ import (
 	"strconv"
 	"strings"
 
+	"unskew/internal/engine"
 	"unskew/internal/files"
 	"unskew/internal/input"
 	"unskew/internal/lines"
+	"unskew/internal/plan"
 	"unskew/internal/record"
 	"unskew/local"
 )
@@ -20,7 +22,7 @@ import (
 // A Mapper is a user's own Streaming mapper.
 type Mapper struct {
 	Command string
-	Files   []string  // as in Hadoop's -files
+	Files   []string  // each a path or path#name; scripts that Command names need no entry
 	Log     io.Writer // takes the runner's warnings
 }
 
@@ -32,6 +34,10 @@ var (
 
 // countMapped runs the mapper as a map-only job, and counts the keys of its output.
 func (c *counter) countMapped(ctx context.Context, opt Options) (record.Tally, *Sample, error) {
+	own, err := engine.NewOwn(opt.Mapper.Command, "", "", opt.Mapper.Files)
+	if err != nil {
+		return record.Tally{}, nil, err
+	}
 	dir, err := os.MkdirTemp("", "unskew-analyze-")
 	if err != nil {
 		return record.Tally{}, nil, fmt.Errorf("no place for the mapper's output: %w; set TMPDIR to a directory with room", err)
@@ -42,17 +48,20 @@ func (c *counter) countMapped(ctx context.Context, opt Options) (record.Tally, *
 	if err != nil {
 		return record.Tally{}, nil, err
 	}
+	if len(inputs) == 0 {
+		return record.Tally{}, nil, nil
+	}
 	job := local.Job{
-		Output: filepath.Join(dir, "output"), Mapper: opt.Mapper.Command, Reducer: "NONE", Files: opt.Mapper.Files,
+		Output: filepath.Join(dir, "output"), Mapper: join(own.Mapper), Reducer: "NONE",
 		Env:         []string{"mapreduce_job_reduces=" + strconv.Itoa(opt.Reducers)},
 		Properties:  map[string]string{"mapreduce.map.maxattempts": "1"},
 		Parallelism: c.job.Reading.Threads, Log: opt.Mapper.Log,
 	}
 	for _, file := range inputs {
-		job.Inputs = append(job.Inputs, literal.Replace(file.Path))
+		job.Inputs = append(job.Inputs, literal(file.Path))
 	}
-	if len(inputs) == 0 {
-		return record.Tally{}, nil, nil
+	for _, file := range own.Files {
+		job.Files = append(job.Files, plan.FileURI(file.Path, file.Name))
 	}
 	c.job.Progress.Show(func() string { return "running the mapper" })
 	if _, err := local.Run(ctx, job); err != nil {
@@ -71,7 +80,24 @@ func (c *counter) countMapped(ctx context.Context, opt Options) (record.Tally, *
 }
 
 // literal turns a path into a pattern of Hadoop's that matches nothing else.
-var literal = strings.NewReplacer(`\`, `\\`, `*`, `\*`, `?`, `\?`, `[`, `\[`, `{`, `\{`, `}`, `\}`, `,`, `{\,}`)
+func literal(path string) string {
+	depth := 1 + strings.Count(path, "}") // a comma outside braces, even escaped ones, parts paths
+	comma := strings.Repeat("{", depth) + `\,` + strings.Repeat("}", depth)
+	return strings.NewReplacer(`\`, `\\`, `*`, `\*`, `?`, `\?`, `[`, `\[`, `{`, `\{`, `}`, `\}`, `,`, comma).Replace(path)
+}
+
+// join undoes plan.Split, whose words never hold both kinds of quote. Unlike
+// plan.Join it needs no unskew on the PATH, as no JVM is in the way.
+func join(words []string) (command string) {
+	for _, word := range words {
+		quote := `"`
+		if strings.Contains(word, quote) {
+			quote = `'`
+		}
+		command += quote + word + quote + " "
+	}
+	return command
+}
 
 // mapperInputs returns the job's inputs or, since Hadoop can neither sample nor
 // read a stream, a new file with their lines.

@@ -17,10 +17,11 @@ import (
 )
 
 const (
-	// With this many pieces, a key with 1 % of a sorted file is in four or more.
-	usualPieces = 512
-	minPiece    = 128
-	maxPiece    = 1 << 20
+	// Even with the fewer pieces, a key with 1 % of a sorted file fills three.
+	localPieces  = 2048
+	remotePieces = 400 // each costs a connection
+	minPiece     = 128
+	maxPiece     = 1 << 20
 
 	// A CSV piece is searched this far, at least, for a quote that tells.
 	quoteSearch = 32 << 10
@@ -28,9 +29,14 @@ const (
 	maxGuessedRow = 8 << 20
 )
 
-// stride returns how far apart the pieces of a sample are.
-func stride(size, budget int64) int64 {
-	pieces := max(min(budget/minPiece, usualPieces), budget/maxPiece, 1)
+// stride returns how far apart a file's pieces are, if a sample takes budget
+// bytes of size.
+func stride(file files.File, size, budget int64) int64 {
+	pieces := int64(remotePieces)
+	if files.IsLocal(file.Path) {
+		pieces = localPieces
+	}
+	pieces = max(min(budget/minPiece, pieces), budget/maxPiece, 1)
 	return max(size/pieces, 1)
 }
 
@@ -87,7 +93,7 @@ func (s *sampler) readPiece(piece input.Split, buffers *scratch) error {
 	}
 	for reader := lines.NewReader(source, options); ; {
 		switch err := reader.Read(block); {
-		case err == io.EOF, guessed && (errors.Is(err, lines.ErrOpenQuote) || errors.Is(err, lines.ErrTooLong)):
+		case errors.Is(err, io.EOF), guessed && (errors.Is(err, lines.ErrOpenQuote) || errors.Is(err, lines.ErrTooLong)):
 			return nil
 		case errors.Is(err, lines.ErrOpenQuote), errors.Is(err, lines.ErrTooLong):
 			return fmt.Errorf("%s, after byte %d: %w; drop --sample to find it", piece.File.Path, piece.Start, err)

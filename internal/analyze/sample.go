@@ -69,7 +69,7 @@ func readSample(ctx context.Context, reading input.Reading, inputs []files.File,
 		if file := inputs[i]; file.Size < 0 {
 			err = s.readStart(ctx, file, perStream, 1)
 		} else if file.Size > 0 {
-			pieces[i], err = s.planFile(ctx, file, stride(size, budget), uint64(i))
+			pieces[i], err = s.planFile(ctx, file, stride(file, size, budget), uint64(i))
 		}
 		return err
 	})
@@ -84,7 +84,7 @@ func readSample(ctx context.Context, reading input.Reading, inputs []files.File,
 	case !s.partial:
 		return s.tally, nil, nil
 	case s.covered == 0:
-		return s.tally, nil, errors.New("no record starts in the sample, since the lines are long; give --sample a larger size, or drop it")
+		return s.tally, nil, errors.New("no record starts in so small a sample; give --sample a larger size, or drop it")
 	}
 	s.sample.Bytes, s.sample.factor = int64(s.covered), 1
 	if s.endless {

@@ -5,9 +5,10 @@ import "unskew/internal/salt"
 // A Verdict is what to do about a job's keys.
 type Verdict string
 
-// The verdicts, from the least work to the most.
+// The verdicts. The last three go from the least work to the most.
 const (
 	Empty    Verdict = "empty"
+	Unsure   Verdict = "unsure" // the sample is too small
 	Even     Verdict = "even"
 	Combiner Verdict = "combiner"
 	Salt     Verdict = "salt"
@@ -35,6 +36,8 @@ const Tolerable = 1.2
 func (a *Analysis) judge(obstacle Reason) {
 	mean := a.Records / int64(len(a.Unsalted))
 	switch {
+	case a.Sample != nil && a.Sample.Records < salt.MinLines:
+		a.Verdict = Unsure
 	case a.Records == 0:
 		a.Verdict = Empty
 	case len(a.Unsalted) == 1:

@@ -22,12 +22,16 @@ type window struct {
 
 func newWindow(reducers int) window { return window{least: 1, rest: make(Loads, reducers)} }
 
-func (w *window) add(k salt.Key) {
+func (w *window) add(k *salt.Key) {
 	if k.Weight < w.least {
 		w.rest[k.Home] += k.Weight
-		return
+	} else {
+		w.keep(k)
 	}
-	for w.keys = append(w.keys, k); len(w.keys) > maxWindowKeys; {
+}
+
+func (w *window) keep(k *salt.Key) {
+	for w.keys = append(w.keys, *k); len(w.keys) > maxWindowKeys; {
 		w.raise(2 * w.least)
 	}
 }
@@ -46,7 +50,7 @@ func (w *window) merge(other *window) {
 	w.raise(max(w.least, other.least))
 	w.rest.add(other.rest)
 	for _, k := range other.keys {
-		w.add(k)
+		w.add(&k)
 	}
 }
 

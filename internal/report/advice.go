@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"unskew/internal/analyze"
+	"unskew/internal/chart"
 	"unskew/internal/files"
 	"unskew/internal/salt"
 )
@@ -32,7 +33,7 @@ func (r *Report) advice() Advice {
 	salted := fmt.Sprintf("Salts take it from %s the mean to %s.", times(r.Unsalted), times(r.Salted))
 	onReducers := []string{"--engine", "local", "--reducers", strconv.Itoa(len(r.Unsalted))}
 	var plain []string // on one machine, the direct engine is fastest
-	if !slices.ContainsFunc(r.Job.Inputs, files.IsLocal) {
+	if !slices.ContainsFunc(r.Job.Inputs, func(name string) bool { return name == files.Stdin || files.IsLocal(name) }) {
 		onReducers[1] = "hadoop"
 		plain = onReducers
 	}
@@ -51,7 +52,7 @@ func (r *Report) advice() Advice {
 	case analyze.FewRecords:
 		a.Text = fmt.Sprintf("%s, but %s are too few to matter; nothing under %s is salted.", busiest, plural(r.Records, "record"), plural(salt.MinLines, "line"))
 	case analyze.Chance:
-		a.Text = busiest + ", as chance has it with so few records for each. No key is worth spreading."
+		a.Text = busiest + ", as chance has it with so few records read for each. No key is worth spreading."
 	case analyze.Distinct:
 		a.Text = "A combiner cannot relieve the busiest reducer, since it must pass on every distinct value. " + salted
 	case analyze.OwnReducer:
@@ -65,6 +66,9 @@ func (r *Report) advice() Advice {
 	switch {
 	case r.Verdict == analyze.Empty:
 		return Advice{Title: "No records", Text: "There are no records, so there is nothing to balance."}
+	case r.Verdict == analyze.Unsure:
+		return Advice{Title: "Too small a sample", Text: fmt.Sprintf("The sample has %s, and a verdict takes %s. Give --sample a larger size, or drop it.",
+			plural(r.Sample.Records, "record"), chart.Number(salt.MinLines))}
 	case r.Verdict == analyze.Combiner:
 		a.Title = "A combiner is enough"
 		a.Text = fmt.Sprintf("%s, but these results can be combined in the mappers, after which none gets more than about %s.",

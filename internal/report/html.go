@@ -68,7 +68,7 @@ type row struct {
 // HTML writes the report as one page that needs no other file, and no script.
 func (r *Report) HTML(w io.Writer) error {
 	p := page{Inputs: r.inputs(), Verdict: r.Verdict, Advice: r.advice(), Notes: r.notes(), Tolerable: analyze.Tolerable}
-	if r.Verdict != analyze.Empty {
+	if r.Records > 0 {
 		r.fill(&p)
 	}
 	// Parsed here, or every command would pay for it at its start.
@@ -92,7 +92,7 @@ func (r *Report) inputs() string {
 func (r *Report) fill(p *page) {
 	reducers := int64(len(r.Unsalted))
 	p.Figures = []figure{
-		{r.count(r.Records), "records"},
+		{r.records(), "records"},
 		{r.distinct(), "distinct keys"},
 		{r.share(float64(r.Floor) / float64(r.Records)), "in the heaviest key"},
 		{chart.Number(reducers), "reducers"},

@@ -34,6 +34,13 @@ func (r *Report) share(fraction float64) string {
 	return text
 }
 
+func (r *Report) records() string {
+	if r.Sample != nil && r.Sample.Of < 0 {
+		return "at least " + chart.Number(r.Records)
+	}
+	return r.count(r.Records)
+}
+
 func (r *Report) distinct() string {
 	if r.Sample != nil {
 		return "at least " + chart.Number(r.Keys)

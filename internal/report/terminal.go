@@ -7,7 +7,6 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"unskew/internal/analyze"
 	"unskew/internal/chart"
 )
 
@@ -21,13 +20,13 @@ const (
 func (r *Report) Text(w io.Writer) error {
 	var top, bottom strings.Builder
 	advice := r.advice()
-	if r.Verdict == analyze.Empty {
+	if r.Records == 0 {
 		wrap(&top, "", strings.Fields(advice.Text))
 		r.writeNotes(&top)
 		_, err := io.WriteString(w, top.String())
 		return err
 	}
-	fmt.Fprintf(&top, "Records: %s   Distinct keys: %s   Reducers: %s\n", r.count(r.Records), r.distinct(), chart.Number(int64(len(r.Unsalted))))
+	fmt.Fprintf(&top, "Records: %s   Distinct keys: %s   Reducers: %s\n", r.records(), r.distinct(), chart.Number(int64(len(r.Unsalted))))
 	r.writeNotes(&top)
 	r.writeHotKeys(&top)
 	top.WriteString("\nRecords by reducer:\n")
@@ -39,7 +38,9 @@ func (r *Report) Text(w io.Writer) error {
 	}
 	bottom.WriteString("\n")
 	wrap(&bottom, "", strings.Fields(fmt.Sprintf("Verdict: %s. %s", strings.ToLower(advice.Title), advice.Text)))
-	fmt.Fprintf(&bottom, "  %s\n", advice.Command)
+	if advice.Command != "" {
+		fmt.Fprintf(&bottom, "  %s\n", advice.Command)
+	}
 	if advice.Otherwise != "" {
 		fmt.Fprintf(&bottom, "%s\n  %s\n", advice.Otherwise, advice.Alternative)
 	}
