@@ -34,6 +34,26 @@ func copyFile(ctx context.Context, w io.Writer, from files.File) error {
 	return err
 }
 
+// copyTo makes a file in the scratch directory, and sets its size.
+func copyTo(ctx context.Context, from files.File, to *files.File, copied *atomic.Int64) error {
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	w, err := files.Create(to.Path)
+	if err == nil {
+		counted := &countingWriter{w: w, total: copied}
+		err = cmp.Or(copyFile(ctx, counted, from), w.Close())
+		to.Size = counted.size
+	}
+	switch {
+	case err == nil:
+		return nil
+	case files.IsLocal(to.Path):
+		return fmt.Errorf("cannot copy %s for the tasks: %w; if the disk is full, set TMPDIR to a directory with room", from.Path, err)
+	}
+	return fmt.Errorf("cannot upload %s: %w", from.Path, err)
+}
+
 // A copier fills the scratch directory, a few files at a time.
 type copier struct {
 	ctx    context.Context
@@ -47,22 +67,8 @@ func newCopier(ctx context.Context, copied *atomic.Int64) *copier {
 	return &copier{ctx, group, copied}
 }
 
-// file starts a copy. Once it is done, to has its size.
-func (c *copier) file(from files.File, to *files.File) {
-	c.group.Go(func() error {
-		w, err := files.Create(to.Path)
-		if err == nil {
-			counted := &countingWriter{w: w, total: c.copied}
-			err = cmp.Or(copyFile(c.ctx, counted, from), w.Close())
-			to.Size = counted.size
-		}
-		if err != nil && files.IsLocal(to.Path) {
-			return fmt.Errorf("cannot copy %s for the tasks: %w; if the disk is full, set TMPDIR to a directory with room", from.Path, err)
-		} else if err != nil {
-			return fmt.Errorf("cannot upload %s: %w", from.Path, err)
-		}
-		return nil
-	})
+func (c *copier) file(from files.File, to string) {
+	c.group.Go(func() error { return copyTo(c.ctx, from, &files.File{Path: to}, c.copied) })
 }
 
 // upload starts to copy a file or a whole directory.
@@ -72,7 +78,7 @@ func (c *copier) upload(u plan.Upload) error {
 		return err
 	}
 	if !entry.IsDir {
-		c.file(entry.File, &files.File{Path: u.To})
+		c.file(entry.File, u.To)
 		return nil
 	}
 	children, err := files.ReadDir(u.Path)

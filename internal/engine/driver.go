@@ -130,25 +130,25 @@ func (d *Driver) setUp(ctx context.Context) (*plan.Plan, error) {
 			return nil, err
 		}
 	}
-	// The plan needs the size of a stream, but is checked before any long upload.
-	copyInputs := func(c *copier, streams bool) {
-		for i := range r.Inputs {
-			if in := &r.Inputs[i]; in.IsCopy && in.Source.Size < 0 == streams {
-				c.file(in.Source, &in.File)
+	// The plan needs the size of each stream, but is checked before any long upload.
+	copied := d.Progress.ShowBytes("copied", -1)
+	for i := range r.Inputs {
+		if in := &r.Inputs[i]; in.Source.Size < 0 {
+			if err := copyTo(ctx, in.Source, &in.File, copied); err != nil {
+				return nil, err
 			}
 		}
-	}
-	c := newCopier(ctx, d.Progress.ShowBytes("copied", -1))
-	copyInputs(c, true)
-	if err := c.wait(); err != nil {
-		return nil, err
 	}
 	p, err := d.plan(ctx)
 	if err != nil {
 		return nil, err
 	}
-	c = newCopier(ctx, d.Progress.ShowBytes("copied", -1))
-	copyInputs(c, false)
+	c := newCopier(ctx, d.Progress.ShowBytes("uploaded", -1))
+	for _, in := range r.Inputs {
+		if in.IsCopy && in.Source.Size >= 0 {
+			c.file(in.Source, in.Path)
+		}
+	}
 	for _, upload := range p.Uploads {
 		err = cmp.Or(err, c.upload(upload))
 	}

@@ -88,8 +88,13 @@ func (r *Request) size() (total int64) {
 	return total
 }
 
+const maxTasks = 100_000
+
 // planInput gives the first job its input, and reports whether that is ranges.
 func (r *Request) planInput(p *Plan, job *Job, probe Probe) (ranges bool, err error) {
+	if r.SplitSize > 0 && r.size()/r.SplitSize > maxTasks {
+		return false, fmt.Errorf("--split-size would make more than the limit of %d tasks; give at least %d", maxTasks, ceilDiv(r.size(), maxTasks))
+	}
 	reason := ""
 	if r.Own == nil {
 		if reason, err = r.whyRanges(probe); err != nil {

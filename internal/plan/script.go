@@ -97,6 +97,9 @@ func (s *script) submit(job Job) {
 	for pair := range slices.Chunk(words[start:], 2) {
 		lines = append(lines, quote(pair...))
 	}
+	if s.Cluster != nil { // Hadoop's client writes a line to standard output, which is for the rows
+		lines[len(lines)-1] += " >&2"
+	}
 	s.add(strings.Join(lines, " \\\n  "))
 }
 
