@@ -66,6 +66,16 @@ func (j job) state(t *testing.T, id string) string {
 	return reply.State
 }
 
+// Users' clusters run newer Javas than the test cluster, and the one on the PATH usually is.
+func TestLightJVMSuitsThisMachinesJava(t *testing.T) {
+	if _, err := exec.LookPath("java"); err != nil {
+		t.Skip("SKIPPED: there is no java on the PATH")
+	}
+	if out, err := exec.Command("java", append(strings.Fields(LightJVM), "-version")...).CombinedOutput(); err != nil {
+		t.Errorf("%v: %s", err, out)
+	}
+}
+
 func TestClusterIsDescribed(t *testing.T) {
 	j := newJob(t, "")
 	got := j.Cluster(t.Context())

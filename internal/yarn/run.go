@@ -16,7 +16,7 @@ import (
 // work of its own: the optimizing compiler would cost more than it saves, and
 // Hadoop's own classes need no verifying. It names no collector, which would
 // clash with a site's choice.
-const LightJVM = "-XX:+IgnoreUnrecognizedVMOptions -XX:TieredStopAtLevel=1 -XX:-BytecodeVerificationRemote"
+const LightJVM = "-XX:+IgnoreUnrecognizedVMOptions -XX:TieredStopAtLevel=1 -Xverify:none"
 
 // impatience shortens Hadoop's fixed waits. It yields to the site's
 // configuration and to the caller's own -D options.
