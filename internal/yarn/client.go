@@ -13,6 +13,8 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+
+	"unskew/internal/files/hdfs"
 )
 
 // A Client submits jobs to the cluster that Hadoop's configuration names.
@@ -35,10 +37,10 @@ func Find() (*Client, error) {
 	if c.Jar, err = findJar(hadoop, vendorHomes); err != nil {
 		return nil, err
 	}
-	if c.settings, c.ConfDir, err = siteSettings("mapred-site.xml", "yarn-site.xml"); err != nil {
+	if c.settings, c.ConfDir, err = hdfs.Settings("mapred-site.xml", "yarn-site.xml"); err != nil {
 		return nil, err
 	}
-	if c.user, err = siteUser(); err != nil {
+	if c.user, err = hdfs.UserName(c.settings); err != nil {
 		return nil, err
 	}
 	if framework := cmp.Or(c.Setting("mapreduce.framework.name"), "local"); framework == "local" {

@@ -27,19 +27,29 @@ type config map[string]string
 // loadConfig reads the site files, and inside a task the job's settings over
 // them. Finding none is no error, since a full address needs none.
 func loadConfig() (config, error) {
-	dir := configDir()
-	names := []string{filepath.Join(dir, "core-site.xml"), filepath.Join(dir, "hdfs-site.xml")}
+	conf, _, err := Settings()
+	return conf, err
+}
+
+// Settings returns the properties that the file system goes by, with those of
+// further site files, such as "yarn-site.xml", and the directory they are from.
+func Settings(siteFiles ...string) (settings map[string]string, dir string, err error) {
+	dir = configDir()
+	var names []string
+	for _, name := range append([]string{"core-site.xml", "hdfs-site.xml"}, siteFiles...) {
+		names = append(names, filepath.Join(dir, name))
+	}
 	if os.Getenv("mapreduce_task_attempt_id") != "" {
 		names = append(names, "job.xml")
 	}
 	conf, final := config{}, map[string]bool{}
 	for _, name := range names {
 		if err := conf.read(name, final, 0); err != nil {
-			return nil, fmt.Errorf("cannot read the Hadoop configuration: %s", err.Error())
+			return nil, dir, fmt.Errorf("cannot read the Hadoop configuration: %s", err.Error())
 		}
 	}
 	conf.expand()
-	return conf, nil
+	return conf, dir, nil
 }
 
 // configDir never looks past HADOOP_CONF_DIR, lest a typing error lead to another cluster.

@@ -99,7 +99,7 @@ func TestTaskTakesItsJobsSettings(t *testing.T) {
 	}
 	conf, err := loadConfig()
 	must(t, err)
-	if name, err := userName(conf); name != "owner" {
+	if name, err := UserName(conf); name != "owner" {
 		t.Errorf("the user is %q, %v", name, err)
 	}
 }

@@ -20,7 +20,7 @@ import (
 func logIn(options *gohdfs.ClientOptions, conf config, host string) (err error) {
 	switch tokenFile := os.Getenv("HADOOP_TOKEN_FILE_LOCATION"); {
 	case options.KerberosClient == nil:
-		options.User, err = userName(conf)
+		options.User, err = UserName(conf)
 	case tokenFile != "":
 		err = useToken(options, tokenFile, host)
 	default:
@@ -31,8 +31,9 @@ func logIn(options *gohdfs.ClientOptions, conf config, host string) (err error) 
 	return err
 }
 
-// userName prefers the job's owner to the system's user, which in a task is the NodeManager's.
-func userName(conf config) (string, error) {
+// UserName returns the user's name on a cluster without security.
+// It prefers the job's owner to the system's user, which in a task is the NodeManager's.
+func UserName(conf map[string]string) (string, error) {
 	if name := cmp.Or(os.Getenv("HADOOP_USER_NAME"), conf["mapreduce.job.user.name"]); name != "" {
 		return name, nil
 	}
