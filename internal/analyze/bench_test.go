@@ -9,7 +9,7 @@ import (
 func BenchmarkRun(b *testing.B) {
 	for _, kind := range []gen.Kind{gen.Classic, gen.Zipf, gen.Unique} {
 		b.Run("keys="+string(kind), func(b *testing.B) {
-			job := newJob(b, write(b, "in", generate(b, kind, 4_000_000)))
+			job := newJob(b, write(b, "in", generate(b, kind, 10_000_000)))
 			job.Memory = 2 << 30
 			b.SetBytes(job.Inputs[0].Size)
 			for b.Loop() {

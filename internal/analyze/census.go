@@ -1,13 +1,11 @@
 package analyze
 
 import (
-	"bytes"
 	"io"
 	"math"
 	"sync"
 
 	"unskew/internal/aggregate"
-	"unskew/internal/decimal"
 	"unskew/internal/output"
 	"unskew/internal/partial"
 	"unskew/internal/partition"
@@ -35,34 +33,6 @@ type census struct {
 
 	mu   sync.Mutex
 	idle []*tally
-}
-
-// A tally is what one thread has seen of the keys.
-type tally struct {
-	salter   *salt.Salter // only describes keys
-	mapTasks int64
-	ranges   int
-	keys     int64
-	fine     Loads // for the most reducers that are looked ahead to
-	oneMore  Loads // for one more than the job has, which deals the keys anew
-	combined Loads
-	heaviest []weighed // by reducer
-	window   window
-
-	pending [256]placed
-	waiting int
-}
-
-// A placed key knows its index in each of a tally's loads.
-type placed struct {
-	salt.Key
-	reducer, fine, oneMore int
-}
-
-type weighed struct {
-	flat   []byte
-	weight int64
-	met    int // the last range to challenge it
 }
 
 // take empties totals into an analysis that has no verdict yet.
@@ -103,73 +73,9 @@ func (c *census) borrow() (t *tally) {
 		}
 	}
 	return &tally{
-		salter: salt.New(c.salts), mapTasks: c.mapTasks, fine: make(Loads, most), oneMore: make(Loads, reducers+1),
+		mapTasks: c.mapTasks, fine: make(Loads, most), oneMore: make(Loads, reducers+1),
 		combined: make(Loads, reducers), heaviest: make([]weighed, reducers), window: newWindow(reducers),
 	}
-}
-
-// add tallies a range of rows, and passes on those with at least hot records.
-func (t *tally) add(rows partial.Rows, hot int64) partial.Rows {
-	return func(yield func([]byte, []decimal.Number) bool) {
-		defer t.flush()
-		t.ranges++
-		for flat, cells := range rows {
-			p := &t.pending[t.waiting]
-			p.Key = t.salter.Key(flat, cells[0].Int64())
-			if p.reducer = int(p.Home); p.Cold != salt.None {
-				p.reducer = partition.Of(p.Hash, len(t.heaviest))
-			}
-			// Keys rise within a range, so only its first can win a tie.
-			if best := &t.heaviest[p.reducer]; p.Weight > best.weight || p.Weight == best.weight && best.met != t.ranges {
-				best.challenge(flat, p.Weight)
-				best.met = t.ranges
-			}
-			if t.waiting++; t.waiting == len(t.pending) {
-				t.flush()
-			}
-			if p.Weight >= hot && !yield(flat, cells) {
-				return
-			}
-		}
-	}
-}
-
-// flush adds the pending keys to the loads. Done key by key, each store would
-// hold up the next key until its place was hashed and divided.
-func (t *tally) flush() {
-	pending := t.pending[:t.waiting]
-	for i := range pending {
-		p := &pending[i]
-		p.fine, p.oneMore = partition.Of(p.Hash, len(t.fine)), partition.Of(p.Hash, len(t.oneMore))
-	}
-	fine, oneMore, combined, mapTasks := t.fine, t.oneMore, t.combined, t.mapTasks
-	for i := range pending {
-		p := &pending[i]
-		weight, a, b, c := p.Weight, &fine[p.fine], &oneMore[p.oneMore], &combined[p.reducer]
-		*a, *b, *c = *a+weight, *b+weight, *c+min(weight, mapTasks)
-	}
-	for i := range pending {
-		t.window.add(&pending[i].Key)
-	}
-	t.keys, t.waiting = t.keys+int64(len(pending)), 0
-}
-
-// challenge keeps the heavier key, and in a tie the first.
-func (w *weighed) challenge(flat []byte, weight int64) {
-	if weight > w.weight || weight == w.weight && bytes.Compare(flat, w.flat) < 0 {
-		w.flat, w.weight = append(w.flat[:0], flat...), weight
-	}
-}
-
-func (t *tally) merge(other *tally) {
-	t.keys += other.keys
-	t.fine.add(other.fine)
-	t.oneMore.add(other.oneMore)
-	t.combined.add(other.combined)
-	for reducer, best := range other.heaviest {
-		t.heaviest[reducer].challenge(best.flat, best.weight)
-	}
-	t.window.merge(&other.window)
 }
 
 func (c *census) describe(t *tally) *Analysis {
@@ -185,8 +91,9 @@ func (c *census) describe(t *tally) *Analysis {
 			a.More = append(a.More, Outlook{more, t.fine.fold(more).Max()})
 		}
 	}
+	salter := salt.New(c.salts)
 	name := func(flat []byte, count int64) Key {
-		return Key{columnsOf(flat), count, float64(count) / float64(a.Records), partition.Of(t.salter.Key(flat, 0).Hash, reducers)}
+		return Key{columnsOf(flat), count, float64(count) / float64(a.Records), partition.Of(salter.Key(flat, 0).Hash, reducers)}
 	}
 	culprit := t.heaviest[a.Unsalted.Busiest()]
 	a.Culprit = name(culprit.flat, culprit.weight)

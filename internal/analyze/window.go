@@ -13,7 +13,7 @@ const (
 
 // A window is all the keys of a job as one window for a Salter, in bounded
 // memory. If they are too many it keeps the heaviest, and of the rest only the
-// sum for each reducer.
+// sum for each reducer. No key is written, so their Cold salts are left unset.
 type window struct {
 	keys  []salt.Key
 	least int64 // the weight from which keys are kept; a power of two
@@ -89,7 +89,7 @@ func (w *window) withStandIns(leftOut int64) []salt.Key {
 	all := slices.Grow(w.keys, int(rest/weight)+len(w.rest))
 	for reducer, load := range w.rest {
 		for ; load > 0; load -= weight {
-			all = append(all, salt.Key{Weight: min(load, weight), Home: int32(reducer), Cold: salt.None})
+			all = append(all, salt.Key{Weight: min(load, weight), Home: int32(reducer)})
 		}
 	}
 	return all

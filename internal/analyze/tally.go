@@ -1,0 +1,120 @@
+package analyze
+
+import (
+	"bytes"
+
+	"unskew/internal/decimal"
+	"unskew/internal/key"
+	"unskew/internal/partial"
+	"unskew/internal/partition"
+	"unskew/internal/salt"
+)
+
+// A tally is what one thread has seen of the keys.
+type tally struct {
+	mapTasks int64
+	ranges   int
+	keys     int64
+	fine     Loads // for the most reducers that are looked ahead to
+	oneMore  Loads // for one more than the job has, which deals the keys anew
+	combined Loads
+	heaviest []weighed // by reducer
+	window   window
+
+	pending [256]placed
+	waiting int
+	wire    []byte
+}
+
+// A placed key knows its index in each of a tally's loads.
+type placed struct {
+	salt.Key
+	reducer, fine, oneMore int
+}
+
+type weighed struct {
+	flat   []byte
+	weight int64
+	met    int // the last range to challenge it
+}
+
+// add tallies a range of rows, and passes on those with at least hot records.
+func (t *tally) add(rows partial.Rows, hot int64) partial.Rows {
+	return func(yield func([]byte, []decimal.Number) bool) {
+		defer t.flush()
+		t.ranges++
+		for flat, cells := range rows {
+			weight := cells[0].Int64()
+			if t.place(flat, weight); weight >= hot && !yield(flat, cells) {
+				return
+			}
+		}
+	}
+}
+
+// coldSalt is what a key gets that is not spread, but looks salted.
+var coldSalt = salt.Salt(0).Append(nil, salt.Mark)
+
+func (t *tally) place(flat []byte, weight int64) {
+	if t.waiting == len(t.pending) {
+		t.flush()
+	}
+	p := &t.pending[t.waiting]
+	t.waiting++
+	// This is Salter.Key without its result, whose copying took a third of the pass.
+	wire := flat
+	if !key.Plain(flat) {
+		t.wire, _ = key.Wire(t.wire[:0], flat)
+		wire = t.wire
+	}
+	hash := partition.Hash(wire)
+	reducer := partition.Of(hash, len(t.heaviest))
+	p.Weight, p.Hash, p.Home = weight, hash, int32(reducer)
+	if bytes.IndexByte(flat, salt.Mark) >= 0 && len(salt.Strip(flat, salt.Mark)) < len(flat) {
+		p.Home = int32(partition.Of(partition.Extend(hash, coldSalt), len(t.heaviest)))
+	}
+	p.reducer = reducer
+	// Keys rise within a range, so only its first can win a tie.
+	if best := &t.heaviest[reducer]; weight > best.weight || weight == best.weight && best.met != t.ranges {
+		best.challenge(flat, weight)
+		best.met = t.ranges
+	}
+}
+
+// flush adds the pending keys to the loads. Done key by key, each store would
+// hold up the next key until its place was hashed and divided.
+func (t *tally) flush() {
+	pending := t.pending[:t.waiting]
+	for i := range pending {
+		p := &pending[i]
+		p.fine, p.oneMore = partition.Of(p.Hash, len(t.fine)), partition.Of(p.Hash, len(t.oneMore))
+	}
+	fine, oneMore, combined, mapTasks := t.fine, t.oneMore, t.combined, t.mapTasks
+	for i := range pending {
+		p := &pending[i]
+		weight, a, b, c := p.Weight, &fine[p.fine], &oneMore[p.oneMore], &combined[p.reducer]
+		*a, *b, *c = *a+weight, *b+weight, *c+min(weight, mapTasks)
+	}
+	for i := range pending {
+		t.window.add(&pending[i].Key)
+	}
+	t.keys, t.waiting = t.keys+int64(len(pending)), 0
+}
+
+// challenge keeps the heavier key, and in a tie the first.
+func (w *weighed) challenge(flat []byte, weight int64) {
+	if weight > w.weight || weight == w.weight && bytes.Compare(flat, w.flat) < 0 {
+		w.flat, w.weight = append(w.flat[:0], flat...), weight
+	}
+}
+
+func (t *tally) merge(other *tally) {
+	t.keys += other.keys
+	t.fine.add(other.fine)
+	t.oneMore.add(other.oneMore)
+	t.combined.add(other.combined)
+	for reducer, best := range other.heaviest {
+		t.heaviest[reducer].challenge(best.flat, best.weight)
+	}
+	t.window.merge(&other.window)
+}
