@@ -7,6 +7,8 @@ x-daemon: &daemon
   pull_policy: never
   init: true
   stop_grace_period: 2s
+  # Hadoop looks up the name of the address it binds to, which takes 10 s a port where DNS does not answer.
+  extra_hosts: ["any-address:0.0.0.0"]
 
 x-health: &health
   interval: 2s
@@ -48,7 +50,8 @@ services:
       - 127.0.0.1:${UNSKEW_HOST_PORT:-8088}:8088
     healthcheck:
       <<: *health
-      test: [CMD, healthy, resourcemanager, "8088", /ws/v1/cluster/info, STARTED]
+      # Its page is up before its port for jobs, which opens last.
+      test: [CMD, healthy, resourcemanager, "8088", /ws/v1/cluster/info, '"haState":"ACTIVE"']
 
   nodemanager:
     <<: *daemon

@@ -117,9 +117,10 @@ start() {
 
 http() { curl --silent --fail --noproxy '*' --max-time 5 "$@"; }
 
-# HDFS leaves safe mode once the DataNode has reported, and YARN needs its node.
+# HDFS leaves safe mode once the DataNode has reported, and YARN needs its node and its port for jobs.
 ready() {
 	[[ $(http "$namenode_web/jmx?get=Hadoop:service=NameNode,name=FSNamesystemState::FSState") == *Operational* &&
+		$(http "$resourcemanager_web/ws/v1/cluster/info") == *'"haState":"ACTIVE"'* &&
 		$(http "$resourcemanager_web/ws/v1/cluster/metrics") == *'"activeNodes":'[1-9]* ]]
 }
 
