@@ -156,13 +156,18 @@ func TestOwnReducersGetTheirKeysOnceInOrderAndWhole(t *testing.T) {
 // The first mapper sends all of k away from its home. The second sees too little
 // to split it, so its one record is a share too, which the reducer drops as rare.
 func TestAFilterIsCaughtAtASplitKeysHome(t *testing.T) {
-	s := newSandbox(t)
-	cmd, stderr := s.command(`
+	newSandbox(t).run(`
 		yes k | head -n 2000 | unskew map-own --reducers 2 --hot k --salts 1 -- cat >lines; printf 'k\t\n' >>lines
 		echo 'uniq -c | while read count key; do test $count = 1 || echo $key; done' >frequent
-		unskew streaming -files frequent -input lines -output parts -mapper cat -reducer 'unskew reduce-own -- sh frequent' -numReduceTasks 2`)
+		unskew streaming -files frequent -input lines -output parts -mapper cat -reducer 'unskew reduce-own -- sh frequent' -numReduceTasks 2`,
+		1, `printed nothing under the key "k"`)
+}
+
+func (s sandbox) run(script string, code int, message string) {
+	s.Helper()
+	cmd, stderr := s.command(script)
 	_ = cmd.Run() // its exit code is checked
-	s.expect(cmd, stderr, 1, `printed nothing under the key "k"`)
+	s.expect(cmd, stderr, code, message)
 }
 
 func TestTheDriverLeavesNothingAfterAFault(t *testing.T) {
@@ -192,12 +197,7 @@ func TestTheDriverLeavesNothingAfterAFault(t *testing.T) {
 		"silent pipe":    {"mkfifo pipe; " + run + "pipe & exec 3>pipe; kill $!; wait $!", "stopped by a signal", 143},
 		"head":           {keys + "unskew run in --engine local --reducers 1 | head -1 >first", "", 0},
 	} {
-		t.Run(name, func(t *testing.T) {
-			s := newSandbox(t)
-			cmd, stderr := s.command(c.script)
-			_ = cmd.Run() // its exit code is checked
-			s.expect(cmd, stderr, c.code, c.message)
-		})
+		t.Run(name, func(t *testing.T) { newSandbox(t).run(c.script, c.code, c.message) })
 	}
 }
 

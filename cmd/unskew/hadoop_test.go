@@ -77,8 +77,8 @@ func TestReducersOnYARNAreEven(t *testing.T) {
 }
 
 func TestAnOwnJobOnYARN(t *testing.T) {
-	got := onCluster(t, `mkdir 'my scripts'; printf '#!/bin/sh\ncut -d" " -f1; echo "$1"\n' >'my scripts/map.sh'
-		unskew run --engine hadoop $HDFS/in --reducers 2 -o $HDFS/out --mapper "'my scripts/map.sh' $1" \
+	got := onCluster(t, `mkdir 'my scripts'; printf '#!/bin/sh\ncut -d" " -f1; echo "$1"\n' >'my scripts/my map.sh'
+		unskew run --engine hadoop $HDFS/in --reducers 2 -o $HDFS/out --mapper "'my scripts/my map.sh' $1" \
 			--reducer "sh -c 'uniq -c | sed \"s/ *\([0-9]*\) \(.*\)./\2	\1/\"'" --merge sumreducer
 		test $(hadoop fs -ls $HDFS/out | grep -c /out/) = 3; hadoop fs -test -e $HDFS/out/_SUCCESS
 		unskew merge $HDFS/out | diff want - || true`, "\"\ufeffit's ${user.name}\"")

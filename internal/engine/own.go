@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -21,7 +22,7 @@ func NewOwn(mapper, reducer, merge string, shipped []string) (*plan.Own, error) 
 	}
 	own := &plan.Own{Mapper: plan.Split(mapper), Reducer: plan.Split(reducer), Merge: plan.Split(merge)}
 	taken := func(name string) bool {
-		return name == "tmp" || slices.Contains(plan.Programs, name) ||
+		return slices.Contains(hadoopsNames, name) || slices.Contains(plan.Programs, name) ||
 			slices.ContainsFunc(own.Files, func(file plan.Shipped) bool { return file.Name == name })
 	}
 	for _, entry := range shipped {
@@ -30,8 +31,8 @@ func NewOwn(mapper, reducer, merge string, shipped []string) (*plan.Own, error) 
 		if err != nil {
 			return nil, fmt.Errorf("--files: %w", err)
 		}
-		if name = cmp.Or(name, filepath.Base(path)); taken(name) || name != filepath.Base(name) || name == "." || name == ".." {
-			return nil, fmt.Errorf("--files %s cannot be called %s in a task's directory; give it another name with PATH#NAME", path, name)
+		if name = cmp.Or(name, filepath.Base(path)); taken(name) || notInName.MatchString(name) {
+			return nil, fmt.Errorf("--files %s cannot be called %s in a task's directory; give it another name, of ASCII letters and digits, with PATH#NAME", path, name)
 		}
 		own.Files = append(own.Files, plan.Shipped{Path: plan.Absolute(found.Path, workDir), Name: name, IsDir: found.IsDir})
 	}
@@ -47,19 +48,27 @@ func NewOwn(mapper, reducer, merge string, shipped []string) (*plan.Own, error) 
 			path := plan.Absolute(word, workDir)
 			at := slices.IndexFunc(own.Files, func(file plan.Shipped) bool { return filepath.Clean(file.Path) == filepath.Clean(path) })
 			if at < 0 {
-				name := filepath.Base(word)
+				base := notInName.ReplaceAllString(filepath.Base(word), "_")
+				name := base
 				for n := 2; taken(name); n++ {
-					name = fmt.Sprint(n, "-", filepath.Base(word))
+					name = fmt.Sprint(n, "-", base)
 				}
 				at, own.Files = len(own.Files), append(own.Files, plan.Shipped{Path: path, Name: name})
 			}
-			if words[i] = own.Files[at].Name; word != filepath.Base(word) { // "sh" and "ruby -S" would search the PATH
+			if words[i] = own.Files[at].Name; words[i] != word { // so that it stays a path, and is no option
 				words[i] = "./" + words[i]
 			}
 		}
 	}
 	return own, nil
 }
+
+var (
+	// hadoopsNames are taken in a task's directory.
+	hadoopsNames = []string{".", "..", "tmp", "job.jar", "job.xml", "jobSubmitDir", "container_tokens", "launch_container.sh"}
+	// notInName matches what -files cannot be trusted with on a cluster.
+	notInName = regexp.MustCompile(`[^\w.+=@-]`)
+)
 
 var scriptExtensions = []string{".py", ".sh", ".bash", ".rb", ".pl", ".js", ".mjs", ".awk", ".sed", ".jq", ".r", ".php", ".lua", ".jar"}
 

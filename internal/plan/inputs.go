@@ -41,7 +41,9 @@ func (r *Request) Place(sources []files.File, workDir string) {
 				strings.HasPrefix(in.Path, "/dev/fd/") || strings.HasPrefix(in.Path, "/proc/self/")
 		}
 		suffix := codec.Suffix(in.Path)
-		if in.IsCopy = in.IsCopy || in.Size < 0 || r.Own != nil && !(r.canName(in.Path) && suffix == strings.ToLower(suffix)); in.IsCopy {
+		// A user's own mapper cannot be given ranges in place of a name that Hadoop misreads.
+		misread := !r.canName(in.Path) || suffix != strings.ToLower(suffix)
+		if in.IsCopy = in.IsCopy || in.Size < 0 || r.Own != nil && misread; in.IsCopy {
 			extension := path.Ext(strings.TrimSuffix(in.Path, suffix))
 			if r.Own != nil || (&record.Spec{}).FormatOf(extension) == record.Text {
 				extension = ""

@@ -118,6 +118,16 @@ func TestPlans(t *testing.T) {
 	}
 }
 
+func TestLightJVMsKeepTheSitesOptions(t *testing.T) {
+	site := map[string]string{"opts": "-Xmx3g", "admin": "-XX:+UseG1GC"}
+	r, job := &Request{Site: Site{Cluster: &yarn.Cluster{}, Setting: func(name string) string { return site[name] }}}, &Job{}
+	r.lighten(job, "opts", "-Xmx1g", "admin")
+	r.lighten(job, "unset", "-Xmx1g", "unset")
+	if want := []string{"opts=" + yarn.LightJVM + " -Xmx3g", "unset=" + yarn.LightJVM + " -XX:+UseSerialGC -Xmx1g"}; !slices.Equal(job.Properties, want) {
+		t.Errorf("got %q, want %q", job.Properties, want)
+	}
+}
+
 func TestRangesComeBackInFewTasks(t *testing.T) {
 	var want []input.Split
 	for i := range 1000 {

@@ -152,18 +152,26 @@ func (r *Request) configureCluster(job *Job) {
 	if job.Maps <= 1 && job.Reducers <= 1 && !slices.ContainsFunc(r.Properties, setsAttempts) {
 		prefer("mapreduce.job.ubertask.enable", true)
 	}
-	light := func(name, fallback string) {
-		job.set(name, strings.TrimSpace(yarn.LightJVM+" "+cmp.Or(r.setting(name), fallback)))
-	}
 	if r.size() <= Modest {
-		light("yarn.app.mapreduce.am.command-opts", "-Xmx1024m")
+		r.lighten(job, "yarn.app.mapreduce.am.command-opts", "-Xmx1024m", "yarn.app.mapreduce.am.admin-command-opts")
 	}
-	if r.size() <= 64<<20 || job.Maps > 0 && !r.shufflesRecords() {
-		light("mapreduce.map.java.opts", r.setting("mapred.child.java.opts"))
+	small, taskOptions := r.size() <= 64<<20, r.setting("mapred.child.java.opts")
+	if small || job.Maps > 0 && !r.shufflesRecords() {
+		r.lighten(job, "mapreduce.map.java.opts", taskOptions, "mapreduce.admin.map.child.java.opts")
 	}
-	if r.size() <= 64<<20 && job.Reducers > 0 {
-		light("mapreduce.reduce.java.opts", r.setting("mapred.child.java.opts"))
+	if small && job.Reducers > 0 {
+		r.lighten(job, "mapreduce.reduce.java.opts", taskOptions, "mapreduce.admin.reduce.child.java.opts")
 	}
+}
+
+// lighten adds options for a quick start to a JVM's own, which are in the
+// setting name or else are fallback. Hadoop adds those of the setting admin.
+func (r *Request) lighten(job *Job, name, fallback, admin string) {
+	options := cmp.Or(r.setting(name), fallback)
+	if !strings.Contains(options+r.setting(admin), "GC") { // a JVM refuses two collectors
+		options = "-XX:+UseSerialGC " + options
+	}
+	job.set(name, strings.TrimSpace(yarn.LightJVM+" "+options))
 }
 
 func setsAttempts(pair string) bool { return strings.Contains(pair, "attempts=") }

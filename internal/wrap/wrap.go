@@ -83,7 +83,7 @@ func run(ctx context.Context, words []string, stdin *os.File, each func(*lines.B
 func eachBlock(source io.Reader, each func(*lines.Block) error) error {
 	var block lines.Block
 	for reader := lines.NewReader(source, lines.Options{}); ; {
-		if err := reader.Read(&block); err == io.EOF {
+		if err := reader.Read(&block); errors.Is(err, io.EOF) {
 			return nil
 		} else if err != nil {
 			return err

@@ -1,0 +1,22 @@
+package engine
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+func TestAClusterGetsTheArchivesLinuxPrograms(t *testing.T) {
+	root := t.TempDir()
+	bin, want := filepath.Join(root, "bin"), filepath.Join(root, "libexec", "unskew", "linux_arm64")
+	if err := os.MkdirAll(want, 0o700); err != nil {
+		t.Fatal(err)
+	}
+	if got, err := linuxPrograms(bin, "arm64"); got != want || err != nil {
+		t.Errorf("got %q (%v), want %q", got, err, want)
+	}
+	if got, err := linuxPrograms(bin, "mips"); err == nil || !strings.Contains(err.Error(), "GOARCH=mips") {
+		t.Errorf("got %q (%v) for a processor that has no programs", got, err)
+	}
+}
