@@ -9,6 +9,7 @@ builds:
     binary: bin/unskew
     env: [CGO_ENABLED=0]
     flags: [-trimpath]
+    tags: [urfave_cli_no_docs]
     ldflags: ["-s -w -X unskew/internal/command.version={{ .Env.VERSION }}"]
     goos: [linux, darwin]
     goarch: [amd64, arm64]

@@ -12,10 +12,12 @@ import (
 // A feeder is one thread's share of a Totals. Of its budget, the table takes a
 // quarter, runs in memory a third, and merging them the rest.
 type feeder struct {
-	ctx    context.Context
-	budget int64
-	table  *Table
-	merger keyRange
+	ctx               context.Context
+	budget            int64
+	shape             partial.Shape
+	table             *Table
+	tableKeys, wanted int // how many keys the table was made for, and should be
+	merger            keyRange
 
 	arena   []byte // off the heap; holds the runs in memory
 	held    []run
@@ -24,15 +26,25 @@ type feeder struct {
 }
 
 const (
-	// tableKeys keeps a table within the processor's caches.
-	tableKeys = 1 << 17
-	maxFanIn  = 64
+	firstReview  = 1 << 20
+	firstCompact = 32 << 20
+	maxFanIn     = 64
 )
 
 func newFeeder(ctx context.Context, shape partial.Shape, budget int64) *feeder {
-	f := &feeder{ctx: ctx, budget: budget, merger: keyRange{merges: shape.Cells()}}
-	f.table = NewTable(shape, budget/4, tableKeys, f.keep)
+	f := &feeder{ctx: ctx, budget: budget, shape: shape, merger: keyRange{merges: shape.Cells()}}
+	f.table, f.tableKeys = newTables(shape, budget/4, cachedKeys, f.keep), cachedKeys
 	return f
+}
+
+func (f *feeder) add(b *partial.Batch) error {
+	if f.wanted >= 2*f.tableKeys {
+		if err := f.table.Flush(); err != nil {
+			return err
+		}
+		f.table, f.tableKeys = newTables(f.shape, f.budget/4, f.wanted, f.keep), f.wanted
+	}
+	return f.table.Add(b)
 }
 
 func (f *feeder) limit() int { return int(min(f.budget/3, 1<<40)) }
@@ -40,7 +52,7 @@ func (f *feeder) limit() int { return int(min(f.budget/3, 1<<40)) }
 // rangeSize returns the size of ranges to cut from runs: many pages for each,
 // since finding a range's end costs a search through a page of every run.
 func (f *feeder) rangeSize(runs []run) int {
-	return int(min(max(384<<10, int64(len(runs))*4*memoryPage), f.budget/64+1))
+	return int(min(max(384<<10, int64(len(runs))*2*memoryPage), f.budget/64+1))
 }
 
 // newRun starts a run at the end of the arena. The arena's spare room is for
@@ -71,25 +83,32 @@ func (f *feeder) keep(rows partial.Rows) error {
 	switch f.hold(r); {
 	case len(f.arena) >= f.limit():
 		return f.spill()
-	case len(f.arena) >= max(f.review, min(f.limit()/8, 32<<20)) && len(f.arena) < f.limit()/2: // there is room for a second copy
-		if f.wouldShrink() {
-			err = f.compact()
-		}
-		f.review = 3 * len(f.arena)
+	case len(f.arena) >= max(f.review, min(f.limit()/8, firstReview)) && len(f.arena) < f.limit()/2: // there is room for a second copy
+		return f.reconsider()
 	}
-	return err
+	return nil
 }
 
-// wouldShrink reports whether most rows in memory repeat a key, going by the
-// first range.
-func (f *feeder) wouldShrink() bool {
-	cutter, _ := newCutter(f.held, f.rangeSize(f.held)) // memory cannot fail
+// reconsider looks at how often keys repeat among the runs in memory, going by
+// their first range. If they are few enough, it asks for a table that holds them
+// all; if they repeat a lot, it merges the runs.
+func (f *feeder) reconsider() (err error) {
+	cutter, _ := newCutter(f.held, min(f.rangeSize(f.held), 64<<10)) // memory cannot fail
 	f.merger.entries, _ = cutter.next(f.merger.entries[:0])
-	rows := 0
+	keys := 0
 	for range f.merger.rows {
-		rows++
+		keys++
 	}
-	return 3*rows < len(f.merger.keys)
+	rows := len(f.merger.keys)
+	all := keys * len(f.arena) / len(f.merger.entries)
+	if f.table.missing && 3*rows > 4*keys && all < mostKeys/2 && f.budget/4 > int64(all)<<10 {
+		f.wanted = min(4*all, mostKeys)
+	}
+	if rows > 3*keys && len(f.arena) >= min(f.limit()/8, firstCompact) {
+		err = f.compact()
+	}
+	f.review = 2 * len(f.arena)
+	return err
 }
 
 // compact merges the runs in memory into one, so that memory grows with the

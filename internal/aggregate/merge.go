@@ -103,7 +103,12 @@ func (r *keyRange) rows(yield func([]byte, []decimal.Number) bool) {
 	r.keys = keys
 	order, cells := r.sorter.Sort(data, keys), make([]decimal.Number, len(r.merges))
 	var number decimal.Number
-	for i := 0; i < len(order); {
+	var ids [keysort.Ahead]uint32
+	for i, fetched := 0, 0; i < len(order); {
+		if i >= fetched {
+			keysort.Prefetch(&ids, order[i:], data, keys)
+			fetched = i + keysort.Ahead
+		}
 		key := keys[order[i].ID]
 		packed := data[key.End:]
 		for cell := range cells {

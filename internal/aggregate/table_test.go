@@ -26,7 +26,7 @@ func countsOf(n, first, keys int) *partial.Batch {
 
 func TestCombiningIsGivenUpAndTakenUpAgain(t *testing.T) {
 	rows := 0
-	table := NewTable(counts, 1<<20, 1024, func(all partial.Rows) error {
+	table := NewTable(counts, 200<<10, func(all partial.Rows) error {
 		for range all {
 			rows++
 		}
@@ -43,22 +43,20 @@ func TestCombiningIsGivenUpAndTakenUpAgain(t *testing.T) {
 	}
 }
 
-func TestMemoryGrowsWithKeysAndNotWithRecords(t *testing.T) {
-	const keys = 20_000 // more than the table holds
-	totals := New(t.Context(), counts, 1, 4<<20)
+// feed gives totals every key a number of times, and checks what comes out.
+func feed(t *testing.T, budget int64, keys, rounds int, check func(*feeder)) {
+	totals := New(t.Context(), counts, 1, budget)
 	defer totals.Close()
-	for batch, round := countsOf(keys, 0, keys), 0; round < 50; round++ {
+	for batch, round := countsOf(keys, 0, keys), 0; round < rounds; round++ {
 		if err := totals.Add(0, batch); err != nil {
 			t.Fatal(err)
 		}
 	}
-	if spilled := len(totals.feeders[0].spilled); spilled > 5 {
-		t.Errorf("%d spill files", spilled)
-	}
+	check(totals.feeders[0])
 	rows := 0
 	err := totals.Print(io.Discard, func(dst []byte, all partial.Rows) []byte {
 		for key, cells := range all {
-			if rows++; cells[0].Int64() != 50 {
+			if rows++; cells[0].Int64() != int64(rounds) {
 				t.Errorf("key %s counts %d", key, cells[0].Int64())
 			}
 		}
@@ -69,8 +67,32 @@ func TestMemoryGrowsWithKeysAndNotWithRecords(t *testing.T) {
 	}
 }
 
+func TestMemoryGrowsWithKeysAndNotWithRecords(t *testing.T) {
+	feed(t, 8<<20, 10_000, 100, func(f *feeder) { // 8 MB of runs, from more keys than the table holds
+		if len(f.spilled) > 0 {
+			t.Errorf("%d spill files", len(f.spilled))
+		}
+	})
+}
+
+func TestTheTableGrowsToHoldKeysThatKeepComingBack(t *testing.T) {
+	feed(t, 1<<30, 100_000, 8, func(f *feeder) {
+		if f.table.maxKeys < 100_000 {
+			t.Errorf("the table holds %d keys", f.table.maxKeys)
+		}
+	})
+}
+
+func TestSpillFilesAreMergedInLevels(t *testing.T) {
+	feed(t, 64<<10, 50_000, 2, func(f *feeder) {
+		if f.spilled[0].level < 2 || len(f.spilled) > 12 {
+			t.Errorf("%d spill files, the first of level %d", len(f.spilled), f.spilled[0].level)
+		}
+	})
+}
+
 func TestKnownKeysNeedNoAllocation(t *testing.T) {
-	table, batch := NewTable(counts, 1<<20, 1024, nil), countsOf(5000, 0, 100)
+	table, batch := NewTable(counts, 200<<10, nil), countsOf(5000, 0, 100)
 	if n := testing.AllocsPerRun(5, func() { _ = table.Add(batch) }); n > 0 {
 		t.Errorf("%v allocations", n)
 	}

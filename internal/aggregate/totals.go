@@ -49,7 +49,7 @@ func (t *Totals) feeder(thread int) *feeder {
 }
 
 // Add merges a batch. Different threads may call it at the same time.
-func (t *Totals) Add(thread int, b *partial.Batch) error { return t.feeder(thread).table.Add(b) }
+func (t *Totals) Add(thread int, b *partial.Batch) error { return t.feeder(thread).add(b) }
 
 // Close frees all that t holds.
 func (t *Totals) Close() {

@@ -85,7 +85,7 @@ func (r *Reading) openWhole(split Split, s *source, stream io.Reader) (io.Reader
 	if what := foreign(head.Data); what != "" && !head.Midway {
 		return nil, fmt.Errorf("%s: %s", r.name(split), what)
 	}
-	if s.transcoded = isUTF16(head.Data); s.transcoded {
+	if s.transcoded = !head.Midway && isUTF16(head.Data); s.transcoded {
 		if r.Spec.Framed {
 			return nil, fmt.Errorf("%s: Hadoop's line reader cannot read UTF-16; use unskew run --engine hadoop, which reads such files itself", r.name(split))
 		}

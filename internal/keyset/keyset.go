@@ -12,6 +12,8 @@ import (
 
 	"github.com/zeebo/xxh3"
 
+	"unskew/internal/memory"
+	"unskew/internal/prefetch"
 	"unskew/internal/scan"
 )
 
@@ -22,6 +24,7 @@ const (
 	maxProbes = 16
 	inline    = 16 // a key of up to this many bytes is compared within its slot
 	stride    = 256
+	few       = 1024 // so many keys stay in cache
 )
 
 // A Set holds keys, numbered from 0 in order of arrival.
@@ -29,8 +32,9 @@ type Set struct {
 	Data []byte // scan.Padded
 	Keys []scan.Span
 
-	slots   []slot
-	indexed bool // a slot is in use
+	capacity int
+	slots    []slot
+	indexed  bool // a slot is in use
 }
 
 type slot struct {
@@ -39,8 +43,40 @@ type slot struct {
 	id   uint32
 }
 
-// New returns a Set for about capacity keys, which is a power of two.
-func New(capacity int) *Set { return &Set{slots: make([]slot, 2*capacity)} }
+// New returns a Set for about capacity keys, which is a power of two. It takes
+// that memory only once it has more than a few.
+func New(capacity int) *Set {
+	return &Set{capacity: capacity, slots: make([]slot, 2*min(capacity, 2*few))}
+}
+
+// makeRoom gives s its full size, unless it has that or needs no more.
+func (s *Set) makeRoom() {
+	if len(s.Keys) < few || len(s.slots) == 2*s.capacity {
+		return
+	}
+	s.Keys, s.Data = memory.Grow(s.Keys, s.capacity-len(s.Keys)), memory.Grow(s.Data, inline*s.capacity)
+	old := s.slots
+	s.slots = memory.Grow([]slot(nil), 2*s.capacity)[:2*s.capacity]
+	mask := uint32(len(s.slots) - 1)
+	for _, moved := range old {
+		if moved.size == 0 {
+			continue
+		}
+		at := uint32(moved.a)
+		if moved.size <= inline+1 {
+			at = hashShort(moved.a, moved.b, moved.size-1)
+		}
+		for s.slots[at&mask].size != 0 {
+			at++
+		}
+		s.slots[at&mask] = moved
+	}
+}
+
+func hashShort(a, b uint64, size uint32) uint32 {
+	hi, lo := bits.Mul64(a^0x9e3779b97f4a7c15, b^0xd6e8feb86659fd93)
+	return uint32((hi ^ lo + uint64(size)) * 0x9e3779b97f4a7c15 >> 32)
+}
 
 // Reset empties s and keeps its memory.
 func (s *Set) Reset() {
@@ -65,41 +101,55 @@ func (s *Set) Intern(ids []uint32, data []byte, keys []scan.Span) []uint32 {
 	done := len(ids)
 	ids = slices.Grow(ids, len(keys))[:done+len(keys)]
 	for part := range slices.Chunk(keys, stride) {
+		s.makeRoom()
 		s.intern(ids[done:], data, part)
 		done += len(part)
 	}
 	return ids
 }
 
-// intern first looks at every key's own slot without a branch on what it finds,
-// so that the cache misses overlap, and only then at the keys that it missed.
+// intern goes over the keys three times, so that no step waits for memory or
+// guesses a branch that it need not: it hashes them, it looks at each one's own
+// slot, and it searches for those that were not there.
 func (s *Set) intern(ids []uint32, data []byte, keys []scan.Span) {
-	var missed [stride]struct {
-		a, b      uint64
-		at, index uint32
+	var words [stride][2]uint64
+	var homes, missed [stride]uint32
+	slots, mask, long := s.slots, uint32(len(s.slots)-1), false
+	for i, key := range keys[:min(len(keys), stride)] {
+		if size := key.End - key.Start; size <= inline {
+			text, own := (*[inline]byte)(data[int(key.Start):int(key.Start)+inline]), &ownBytes[size]
+			a, b := scan.Word(text[:], 0)&own[0], scan.Word(text[:], 8)&own[1]
+			words[i][0], words[i][1], homes[i] = a, b, hashShort(a, b, size)&mask
+		} else {
+			long = true
+		}
 	}
-	slots, mask, n := s.slots, uint64(len(s.slots)-1), uint(0)
+	for i := 0; long && i < len(keys); i++ {
+		if keys[i].Len() > inline {
+			hash := xxh3.Hash(keys[i].In(data))
+			words[i][0], words[i][1], homes[i] = hash, ^uint64(0), uint32(hash)&mask // no slot has this b
+		}
+	}
+	if len(s.Keys) > few {
+		prefetch.Rows(slots, 1, homes[:len(keys)])
+	}
+	n := uint(0)
 	ids = ids[:len(keys)]
 	for i, key := range keys {
-		size := key.End - key.Start
-		var a, b, hash uint64
-		if size <= inline {
-			words, own := (*[inline]byte)(data[int(key.Start):int(key.Start)+inline]), &ownBytes[size]
-			a, b = scan.Word(words[:], 0)&own[0], scan.Word(words[:], 8)&own[1]
-			hi, lo := bits.Mul64(a^0x9e3779b97f4a7c15, b^0xd6e8feb86659fd93)
-			hash = (hi ^ lo + uint64(size)) * 0x9e3779b97f4a7c15 >> 32
-		} else {
-			a, b = xxh3.Hash(key.In(data)), ^uint64(0) // no slot has this b
-			hash = a
-		}
-		slot, miss := &slots[hash&mask], &missed[n%stride]
-		ids[i], miss.a, miss.b, miss.at, miss.index = slot.id, a, b, uint32(hash&mask), uint32(i)
-		differ := slot.a ^ a | slot.b ^ b | uint64(slot.size^(size+1))
+		slot, word := &slots[homes[i%stride]], &words[i%stride]
+		ids[i], missed[n%stride] = slot.id, uint32(i)
+		differ := slot.a ^ word[0] | slot.b ^ word[1] | uint64(slot.size^(key.End-key.Start+1))
 		n += uint((differ | -differ) >> 63)
 	}
-	for i := range missed[:n] {
-		miss := &missed[i]
-		ids[miss.index] = s.probe(data, keys[miss.index], miss.a, miss.b, miss.at)
+	if long { // their text is compared next
+		var texts [stride]uint32
+		for i, key := range missed[:n] {
+			texts[i] = uint32(slots[homes[key]].b)
+		}
+		prefetch.Text(s.Data, keys[0].Len(), texts[:n])
+	}
+	for _, i := range missed[:n] {
+		ids[i] = s.probe(data, keys[i], words[i%stride][0], words[i%stride][1], homes[i%stride])
 	}
 }
 

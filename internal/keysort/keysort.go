@@ -8,8 +8,9 @@ package keysort
 
 import (
 	"math/bits"
-	"slices"
 
+	"unskew/internal/memory"
+	"unskew/internal/prefetch"
 	"unskew/internal/scan"
 )
 
@@ -41,8 +42,12 @@ type Sorter struct {
 // scan.Padded. The result is valid until the next call.
 func (s *Sorter) Sort(data []byte, keys []scan.Span) []Entry {
 	s.data, s.keys = data, keys
-	s.entries = slices.Grow(s.entries[:0], len(keys))[:len(keys)]
-	s.spare = slices.Grow(s.spare[:0], len(keys))[:len(keys)]
+	if len(keys) > len(s.spare) {
+		room := len(keys) + len(keys)/8
+		both := memory.Grow([]Entry(nil), 2*room)[:2*room]
+		s.entries, s.spare = both[:room], both[room:]
+	}
+	s.entries = s.entries[:len(keys)]
 	for i := range s.entries {
 		s.entries[i] = Entry{ID: uint32(i)}
 	}
@@ -51,6 +56,21 @@ func (s *Sorter) Sort(data []byte, keys []scan.Span) []Entry {
 	}
 	s.data, s.keys = nil, nil
 	return s.entries
+}
+
+// Ahead is how many entries Prefetch takes at a time.
+const Ahead = 128
+
+// Prefetch asks for the text of the first Ahead entries, which in sorted order
+// lies all over data, and returns their IDs in ids.
+func Prefetch(ids *[Ahead]uint32, entries []Entry, data []byte, keys []scan.Span) []uint32 {
+	var starts [Ahead]uint32
+	n := min(len(entries), Ahead)
+	for i, entry := range entries[:n] {
+		ids[i], starts[i] = entry.ID, keys[entry.ID].Start
+	}
+	prefetch.Text(data, keys[ids[0]].Len()+8, starts[:n])
+	return ids[:n]
 }
 
 // sortFrom sorts entries whose keys agree in their first depth bytes.

@@ -4,6 +4,7 @@ package memory
 import (
 	"fmt"
 	"math"
+	"unsafe"
 
 	"github.com/KimMachineGun/automemlimit/memlimit"
 	"golang.org/x/sys/unix"
@@ -32,13 +33,32 @@ func Alloc(size int) ([]byte, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot get %d bytes of memory: %w; lower the memory budget", size, err)
 	}
-	preferHugePages(buffer)
+	if size > hugeFrom {
+		preferHugePages(buffer[hugeFrom:]) // a small job would pay for clearing a whole one
+	}
 	return buffer, nil
 }
+
+const hugeFrom = 256 << 10
 
 // Free gives back a buffer from Alloc, which may have been shortened.
 func Free(buffer []byte) {
 	if err := unix.Munmap(buffer[:cap(buffer)]); err != nil {
 		panic(err) // not from Alloc, or freed twice
 	}
+}
+
+// Grow is slices.Grow for a table that is visited at random. Huge pages spare it
+// most page faults and TLB misses.
+func Grow[E any](items []E, more int) []E {
+	if cap(items)-len(items) >= more {
+		return items
+	}
+	grown := make([]E, len(items), len(items)+more)
+	start, page := unsafe.Pointer(unsafe.SliceData(grown)), uintptr(unix.Getpagesize())
+	if size := uintptr(cap(grown)) * unsafe.Sizeof(grown[0]); size >= hugeFrom && uintptr(start)%page == 0 {
+		preferHugePages(unsafe.Slice((*byte)(start), size))
+	}
+	copy(grown, items)
+	return grown
 }

@@ -46,6 +46,19 @@ func (k Kind) Merge(cell, number *decimal.Number) {
 	}
 }
 
+// MergeEach merges each number of column, or a 1 if column is nil, into the cell
+// at its id times width. It returns a bound on the memory that this adds.
+func (k Kind) MergeEach(cells []decimal.Number, width int, ids []uint32, column []decimal.Number) (footprint int) {
+	switch {
+	case column == nil:
+		decimal.CountEach(cells, width, ids)
+		return 0
+	case k == Sum:
+		return decimal.AddEach(cells, width, ids, column)
+	}
+	return decimal.BoundEach(cells, width, ids, column, k == Min)
+}
+
 // MaxAggregates is how many aggregates a job may have.
 const MaxAggregates = 255
 
@@ -104,8 +117,8 @@ type Value struct {
 	Aggregate uint8
 }
 
-// Rows yields flat keys with their cells, and after a key its members, whose
-// cells are missing. Both are overwritten by the next row.
+// Rows yields flat keys with their cells, and members, whose cells are
+// missing. Both are overwritten by the next row.
 type Rows = iter.Seq2[[]byte, []decimal.Number]
 
 // A Printer appends rows to dst as text. It may be called from several

@@ -86,13 +86,19 @@ func FuzzCSV(f *testing.F) {
 func FuzzJSON(f *testing.F) {
 	for _, text := range []string{`{"a":{"b":"x\u00e9\ud83d\ude00\n"}}`, ` { "c" : [1, -0.5e+3, true, {}] , "\u0061" : { "b" : 1.50 } } `,
 		`{"a":{"b":1},"a":{}}`, `{"a":{"b":null}}`, `{"a":{"b":[]}}`, `{"a":{"b":01}}`, `{"a":{"b":1},}`, `{"a":{"b":"\x"}}`, `{"a":{"b":1}}x`, `[1]`, `{"a`} {
-		f.Add(text)
+		f.Add(`{"a":{"b":1}}`, text)
 	}
-	f.Fuzz(func(t *testing.T, text string) {
-		if strings.ContainsAny(text, "\r\n") || len(text) > maxJSONDepth {
+	f.Add(`{"a":1,"a":{}}`, `{"a":null,"a":{}}`)
+	f.Add(`{"a":{"b":1},"c":2}`, `{"a":{"b":"x"},"c":[{}]}`)
+	f.Fuzz(func(t *testing.T, before, text string) {
+		if strings.ContainsAny(before+text, "\r\n") || len(text) > maxJSONDepth {
 			return
 		}
-		got, _, err := keysOf(Spec{Keys: []Field{"a.b"}}, Layout{Format: JSONL}, text)
+		// The line before leaves a trail, which must change nothing.
+		spec, layout := Spec{Keys: []Field{"a.b"}}, Layout{Format: JSONL}
+		earlier, _, _ := keysOf(spec, layout, before)
+		got, _, err := keysOf(spec, layout, before+"\n"+text+strings.Repeat("\n", 3*len(before+text)+9))
+		got = got[len(earlier):]
 		var outer, inner map[string]json.RawMessage
 		var want [][]string
 		if json.Unmarshal([]byte(text), &outer) == nil && (outer == nil || json.Unmarshal(outer["a"], &inner) == nil) {

@@ -56,6 +56,21 @@ type jsonWalker struct {
 	data            []byte
 	stops, controls scan.Mask // stops are the bytes at which a string needs a look
 	name            []byte
+
+	// Most lines differ from the one before only in their values. So a walk
+	// leaves a trail, and the next line is first tried against that.
+	trail   []jsonStep
+	tail    scan.Span // what follows the last step
+	usable  bool
+	leaving bool // a trail is being left
+}
+
+// A jsonStep is a value in an object that is no object itself, and the names and
+// punctuation that lead up to it.
+type jsonStep struct {
+	lead  scan.Span
+	path  *jsonPath
+	depth int
 }
 
 func newJSONWalker(fields []Field) *jsonWalker {
@@ -68,18 +83,61 @@ func newJSONWalker(fields []Field) *jsonWalker {
 
 func (w *jsonWalker) start(data []byte) {
 	w.data, w.stops, w.controls = data, w.stops.Match(data, '"', '\\'), w.controls.Below(data, ' ')
+	w.usable = false
 	for i := range w.stops {
 		w.stops[i] |= w.controls[i]
 	}
 }
 
 func (w *jsonWalker) walk(line scan.Span) bool {
+	if w.reset(); w.usable && w.follow(line) {
+		return true
+	}
+	w.reset()
+	w.trail, w.tail, w.leaving, w.usable = w.trail[:0], line, true, true
+	end := w.step(w.space(int(line.Start)), &w.root, 0)
+	valid := end > 0 && w.space(end) == int(line.End)
+	w.leaving, w.usable = false, w.usable && valid
+	return valid
+}
+
+func (w *jsonWalker) reset() {
 	for i := range w.found {
 		w.found[i] = scan.Span{}
 	}
 	w.escapes, w.tooDeep = false, false
-	end := w.value(w.space(int(line.Start)), &w.root, 0)
-	return end > 0 && w.space(end) == int(line.End)
+}
+
+// follow reads a line that keeps to the trail.
+func (w *jsonWalker) follow(line scan.Span) bool {
+	at := line.Start
+	for i := range w.trail {
+		step := &w.trail[i]
+		start := at + uint32(step.lead.Len())
+		if start >= line.End || !scan.Equal(w.data, at, step.lead) {
+			return false
+		}
+		if at = uint32(w.value(int(start), step.path, step.depth)); at == 0 {
+			return false
+		}
+	}
+	return at+uint32(w.tail.Len()) == line.End && scan.Equal(w.data, at, w.tail)
+}
+
+// step is value, and extends the trail.
+func (w *jsonWalker) step(at int, path *jsonPath, depth int) (end int) {
+	if !w.leaving {
+		return w.value(at, path, depth)
+	}
+	if w.data[at] == '{' {
+		w.usable = w.usable && (path == nil || path.fields == nil) // following would not note it
+		return w.value(at, path, depth)
+	}
+	w.trail = append(w.trail, jsonStep{scan.Span{Start: w.tail.Start, End: uint32(at)}, path, depth})
+	w.leaving = false
+	end = w.value(at, path, depth)
+	w.leaving, w.tail.Start = true, uint32(end)
+	return end
 }
 
 func (w *jsonWalker) space(at int) int {
@@ -142,7 +200,7 @@ func (w *jsonWalker) object(at int, path *jsonPath, depth int) int {
 		if at = w.space(end); data[at] != ':' {
 			return 0
 		}
-		if at = w.value(w.space(at+1), child, depth); at == 0 {
+		if at = w.step(w.space(at+1), child, depth); at == 0 {
 			return 0
 		}
 		if at = w.space(at); data[at] == '}' {
@@ -162,11 +220,24 @@ func (w *jsonWalker) member(path *jsonPath, name []byte) *jsonPath {
 	}
 	for _, child := range path.children {
 		if child.name == string(name) {
-			w.note(child.below, 0, 0) // of two members with one name, the last counts
+			w.forget(child)
 			return child
 		}
 	}
 	return nil
+}
+
+// forget drops what was found inside path before: of two members with one name,
+// the last counts. Following a trail would not do that.
+func (w *jsonWalker) forget(path *jsonPath) {
+	for _, field := range path.below {
+		w.found[field] = scan.Span{}
+		if w.leaving && slices.ContainsFunc(w.trail, func(step jsonStep) bool {
+			return step.path != nil && (slices.Contains(step.path.fields, field) || slices.Contains(step.path.below, field))
+		}) {
+			w.usable = false
+		}
+	}
 }
 
 func (w *jsonWalker) array(at int, path *jsonPath, depth int) int {

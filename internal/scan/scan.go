@@ -32,6 +32,17 @@ func Word(data []byte, at uint32) uint64 {
 	return binary.LittleEndian.Uint64(data[int(at) : int(at)+8])
 }
 
+// Equal reports whether the bytes that s covers also stand at data[at]. Data
+// must be Padded.
+func Equal(data []byte, at uint32, s Span) bool {
+	for ; s.End-s.Start > 8; s.Start, at = s.Start+8, at+8 {
+		if Word(data, at) != Word(data, s.Start) {
+			return false
+		}
+	}
+	return (Word(data, at)^Word(data, s.Start))<<(64-8*(s.End-s.Start)) == 0
+}
+
 // Append appends the bytes of data that s covers, short ones in a single move.
 // Data must be Padded, and the result is.
 func Append(dst, data []byte, s Span) []byte {

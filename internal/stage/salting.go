@@ -3,7 +3,6 @@ package stage
 import (
 	"slices"
 
-	"unskew/internal/aggregate"
 	"unskew/internal/decimal"
 	"unskew/internal/partial"
 	"unskew/internal/salt"
@@ -97,7 +96,7 @@ func (s *salting) passMerged(records *partial.Batch, hand *salt.Hand) error {
 		merged := slices.Grow(s.out.Cells[cell][:0], len(hand.Keys))[:len(hand.Keys)]
 		if column := records.Cells[cell]; column != nil {
 			clear(merged)
-			aggregate.Fold(merge, merged, 1, hand.Of, column)
+			merge.MergeEach(merged, 1, hand.Of, column)
 		} else {
 			for id, weight := range hand.Weights {
 				merged[id] = decimal.Int(weight)
