@@ -35,7 +35,7 @@ func main() {
 
 func run(c *cli.Context) (err error) {
 	reducer := stage.Reducer{Sorted: c.Bool("sorted"), CountDistinct: c.Bool("count-distinct")}
-	if reducer.Memory, err = command.Memory(c, memory.Task); err != nil {
+	if reducer.Memory, err = command.Memory(c, memory.Task, command.TotalsHeap); err != nil {
 		return err
 	}
 	if c.Bool("final") {

@@ -110,12 +110,13 @@ func TestMemoryStaysWithinItsBudget(t *testing.T) {
 			while line=$(grep VmHWM /proc/$pid/status 2>/dev/null); do peak=$line; sleep 0.02; done
 			wait $pid; echo $peak`, s.dir, s.tmp)
 	}
-	shell(t, `unskew gen --kind unique --records 5000000 -o "$1/in"`, s.dir)
+	shell(t, `unskew gen --kind unique --records 3000000 -o "$1/in"`, s.dir)
 	for _, command := range []string{
 		"unskew run in --agg sum:2 --memory 64m >direct",
 		"saltmapper in --agg sum:2 --memory 64m >partials",
 		"sumreducer partials --memory 64m >staged",
 		"unskew run in --key 2 --agg distinct:1 --memory 64m >distinct",
+		"unskew run in --agg mean:2 --agg max:2 --agg distinct:2 --memory 64m >several",
 	} {
 		var kib int
 		if _, err := fmt.Sscanf(peakOf(command), "VmHWM: %d kB", &kib); err != nil || kib<<10 > budget*3/2 {

@@ -43,7 +43,7 @@ func newJob(c *cli.Context, reading input.Reading) (job *engine.Job, err error) 
 	if job.Reading.Threads, err = command.Count(c, "threads", 1, 1024, runtime.GOMAXPROCS(0)); err != nil {
 		return nil, err
 	}
-	if job.Memory, err = command.Memory(c, memory.Default()); err != nil {
+	if job.Memory, err = command.Memory(c, memory.Default(), command.TotalsHeap); err != nil {
 		return nil, err
 	}
 	if job.Result.Top, err = command.Count(c, "top", 1, math.MaxInt32, 0); err != nil {

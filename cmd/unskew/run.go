@@ -145,7 +145,7 @@ func planOptions(c *cli.Context) (opt plan.Options, err error) {
 		return opt, err
 	}
 	if c.IsSet("memory") {
-		if opt.Memory, err = command.Memory(c, 0); err != nil {
+		if opt.Memory, err = command.Memory(c, 0, command.TotalsHeap); err != nil {
 			return opt, err
 		}
 	}

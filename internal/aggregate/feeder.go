@@ -49,10 +49,10 @@ func (f *feeder) add(b *partial.Batch) error {
 
 func (f *feeder) limit() int { return int(min(f.budget/3, 1<<40)) }
 
-// rangeSize returns the size of ranges to cut from runs: many pages for each,
-// since finding a range's end costs a search through a page of every run.
+// rangeSize returns the size of ranges to cut from runs: more than a page for
+// each, since finding a range's end costs a search through a page of every run.
 func (f *feeder) rangeSize(runs []run) int {
-	return int(min(max(384<<10, int64(len(runs))*2*memoryPage), f.budget/64+1))
+	return int(min(max(384<<10, int64(len(runs))*memoryPage*3/2), f.budget/64+1))
 }
 
 // newRun starts a run at the end of the arena. The arena's spare room is for
@@ -176,13 +176,13 @@ func (f *feeder) merge(into *run, runs []run) error {
 	return err
 }
 
-// release frees the runs. The feeder can be used again.
+// release frees the runs.
 func (f *feeder) release() {
 	if f.arena != nil {
 		memory.Free(f.arena)
 	}
 	closeFiles(f.spilled)
-	f.arena, f.held, f.spilled, f.review = nil, nil, nil, 0
+	f.arena, f.held, f.spilled = nil, nil, nil
 }
 
 func closeFiles(runs []run) {

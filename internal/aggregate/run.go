@@ -24,7 +24,7 @@ type run struct {
 
 const (
 	pageHeader = 8
-	memoryPage = 1 << 10
+	memoryPage = 512
 	filePage   = 16 << 10
 	fileWrite  = 256 << 10
 )

@@ -60,7 +60,7 @@ func (t *Totals) Close() {
 	}
 }
 
-// Print writes the rows in the order of their keys, and empties t.
+// Print writes the rows in the order of their keys, and closes t.
 func (t *Totals) Print(w io.Writer, print partial.Printer) error {
 	texts := make([][]byte, len(t.feeders))
 	return t.drain(func(thread int, rows partial.Rows, awaitTurn func() error) error {
@@ -135,6 +135,7 @@ func (t *Totals) cut() (*cutter, error) {
 	size := 0
 	for _, f := range t.feeders {
 		if f != nil {
+			f.table = nil // its memory is wanted for the ranges
 			runs = append(append(runs, f.held...), f.spilled...)
 			size = f.rangeSize(runs)
 		}

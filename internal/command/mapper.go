@@ -37,7 +37,7 @@ func Mapper(c *cli.Context) (m stage.Mapper, err error) {
 	if m.Reading, err = Reading(c); err != nil {
 		return m, err
 	}
-	if m.Memory, err = Memory(c, memory.Task); err != nil {
+	if m.Memory, err = Memory(c, memory.Task, MapperHeap); err != nil {
 		return m, err
 	}
 	m.NoCombine = c.Bool("no-combine")

@@ -2,6 +2,7 @@ package command
 
 import (
 	"math"
+	"runtime/debug"
 	"strconv"
 	"strings"
 
@@ -31,9 +32,18 @@ func MemoryFlag(defaultText string) cli.Flag {
 	return &cli.StringFlag{Name: "memory", Usage: "stay within `SIZE` of memory, such as 64m or 2g", DefaultText: defaultText}
 }
 
-// Memory returns the budget. Less than the process itself takes would only be slow.
-func Memory(c *cli.Context, fallback int64) (int64, error) {
+// The percentages of a budget to which the collector holds the heap. Totals keep
+// their runs off it; a mapper keeps everything on it, and needs room for garbage.
+const (
+	TotalsHeap = 75
+	MapperHeap = 125
+)
+
+// Memory returns the budget, and sets the collector's limit to match. Less than
+// the process itself takes would only be slow.
+func Memory(c *cli.Context, fallback, heapPercent int64) (int64, error) {
 	budget, err := Size(c, "memory", fallback)
+	debug.SetMemoryLimit(max(budget, 64<<20) / 100 * heapPercent)
 	return max(budget, 1<<20), err
 }
 

@@ -69,7 +69,7 @@ func Prefetch(ids *[Ahead]uint32, entries []Entry, data []byte, keys []scan.Span
 	for i, entry := range entries[:n] {
 		ids[i], starts[i] = entry.ID, keys[entry.ID].Start
 	}
-	prefetch.Text(data, keys[ids[0]].Len()+8, starts[:n])
+	prefetch.Text(data, keys[ids[0]].Len()+2, starts[:n])
 	return ids[:n]
 }
 

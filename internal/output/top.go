@@ -46,7 +46,7 @@ func (t *Top) Add(rows partial.Rows) {
 			continue
 		}
 		t.mu.Lock()
-		if t.rows = append(t.rows, Ranked{bytes.Clone(flat), slices.Clone(cells), row.Value}); len(t.rows)/2 > t.N {
+		if t.rows = append(t.rows, Ranked{bytes.Clone(flat), slices.Clone(cells), row.Value}); len(t.rows) > t.N+t.N/4+16 {
 			t.last = new(t.Rows()[t.N-1])
 		}
 		last = t.last

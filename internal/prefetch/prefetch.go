@@ -33,7 +33,7 @@ func touch(data []byte, stride, size int, indexes []uint32) (sum byte) {
 			}
 		}
 	}
-	if size > cacheLine/2 { // it may well end in one more line
+	if size > 1 && (stride == 1 || size > cacheLine/2) { // it may well end in one more line
 		sum += touch(data[min(size-1, len(data)):], stride, 1, indexes)
 	}
 	return sum
