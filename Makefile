@@ -22,8 +22,9 @@ run: build
 demo: build
 	@bin/unskew demo
 
+# No cached results: the tests run commands, whose sources go test cannot see.
 test:
-	go test $(TESTFLAGS) ./...
+	go test -count 1 $(TESTFLAGS) ./...
 
 # The cluster's namespace has no network, so the modules are fetched first.
 test-hadoop:

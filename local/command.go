@@ -4,33 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
 )
-
-// splitCommand cuts a command into words as PipeMapRed.splitArgs does: at
-// spaces and at quotes, with no escapes and no empty words.
-func splitCommand(command string) []string {
-	var words []string
-	for command != "" {
-		ends := ` '"`
-		if quote := command[:1]; quote == `'` || quote == `"` {
-			ends, command = quote, command[1:]
-		}
-		end := strings.IndexAny(command, ends)
-		if end < 0 {
-			end = len(command)
-		}
-		if end > 0 {
-			words = append(words, command[:end])
-		}
-		command = command[end:]
-		if len(ends) == 1 {
-			command = strings.TrimPrefix(command, ends)
-		}
-		command = strings.TrimLeft(command, " ")
-	}
-	return words
-}
 
 // findProgram looks in a task's working directory and then on this process's
 // PATH. The first file wins, executable or not (PathFinder).

@@ -14,6 +14,7 @@ import (
 	"strings"
 	"time"
 
+	"unskew/internal/argv"
 	"unskew/internal/files"
 	"unskew/internal/memory"
 	"unskew/local/internal/aggregate"
@@ -216,7 +217,7 @@ func (p *plan) step(role, phase, command, identity string) step {
 	input, output := "stream."+phase+".input", "stream."+phase+".output"
 	s := step{
 		role:  role,
-		argv:  splitCommand(command),
+		argv:  argv.Split(command),
 		stdin: lineFormat{separator: props.text(input+".field.separator", "\t"), noValue: isKeyOnly(input)},
 		stdout: keyFormat{
 			separator: []byte(props.text(output+".field.separator", "\t")),

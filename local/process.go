@@ -13,6 +13,7 @@ import (
 	"syscall"
 	"time"
 
+	"unskew/internal/pipe"
 	"unskew/local/internal/record"
 )
 
@@ -92,8 +93,8 @@ func (a *attempt) start(s *step) (*child, error) {
 			return nil, err
 		}
 	}
-	widen(c.stdin.write)
-	widen(c.stdout.read)
+	pipe.Widen(c.stdin.write)
+	pipe.Widen(c.stdout.read)
 
 	argv := append([]string{program}, s.argv[1:]...)
 	err = c.start(a, argv)

@@ -5,14 +5,13 @@ import (
 	"io"
 	"os"
 	"slices"
-	"strings"
 
 	"github.com/urfave/cli/v2"
 
 	"unskew/internal/analyze"
+	"unskew/internal/argv"
 	"unskew/internal/command"
 	"unskew/internal/files"
-	"unskew/internal/plan"
 	"unskew/internal/report"
 	"unskew/internal/salt"
 )
@@ -94,7 +93,7 @@ func analyzedMapper(c *cli.Context, job *report.Job) (*analyze.Mapper, error) {
 	switch own, reading := firstSet(c, ownFlags()), firstSet(c, command.ReadingFlags()); {
 	case own == "":
 		return nil, nil
-	case len(plan.Split(c.String("mapper"))) == 0:
+	case len(argv.Split(c.String("mapper"))) == 0:
 		return nil, command.Usagef("--files, --reducer and --merge need --mapper COMMAND; the number of reducers is --reducers")
 	case reading != "":
 		return nil, command.Usagef("--mapper reads the lines itself; drop %s", reading)
@@ -109,6 +108,5 @@ func analyzedMapper(c *cli.Context, job *report.Job) (*analyze.Mapper, error) {
 			job.Unknown = append(job.Unknown, "--"+flag)
 		}
 	}
-	shipped := strings.FieldsFunc(strings.Join(c.StringSlice("files"), ","), func(r rune) bool { return r == ',' })
-	return &analyze.Mapper{Command: c.String("mapper"), Files: shipped, Log: c.App.ErrWriter}, nil
+	return &analyze.Mapper{Command: c.String("mapper"), Files: shippedFiles(c), Log: c.App.ErrWriter}, nil
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"unskew/internal/argv"
 	"unskew/internal/command"
 	"unskew/internal/engine"
 	"unskew/internal/plan"
@@ -168,7 +169,7 @@ const mergeChoices = `a split key is reduced in shares, and --merge must say how
 To run the job as it is, with no salts, use unskew streaming`
 
 func ownJob(c *cli.Context) (*plan.Own, error) {
-	given := func(flag string) bool { return len(plan.Split(c.String(flag))) > 0 }
+	given := func(flag string) bool { return len(argv.Split(c.String(flag))) > 0 }
 	switch {
 	case !given("mapper") || !given("reducer"):
 		return nil, command.Usagef("your own job needs --mapper, --reducer and --merge; for lines that are keys and values already, give --mapper cat")
@@ -183,6 +184,10 @@ func ownJob(c *cli.Context) (*plan.Own, error) {
 	case c.IsSet("top") || c.IsSet("output-format"):
 		return nil, command.Usagef("--top and --output-format do not apply to what --merge prints; if that is totals, pipe it into unskew merge")
 	}
-	shipped := strings.FieldsFunc(strings.Join(c.StringSlice("files"), ","), func(r rune) bool { return r == ',' })
-	return engine.NewOwn(c.String("mapper"), c.String("reducer"), c.String("merge"), shipped)
+	return engine.NewOwn(c.String("mapper"), c.String("reducer"), c.String("merge"), shippedFiles(c))
+}
+
+// shippedFiles returns the entries of all the lists given to --files.
+func shippedFiles(c *cli.Context) []string {
+	return strings.FieldsFunc(strings.Join(c.StringSlice("files"), ","), func(r rune) bool { return r == ',' })
 }

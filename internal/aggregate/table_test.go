@@ -12,12 +12,12 @@ import (
 
 var counts = partial.Shape{Columns: 1, Kinds: []partial.Kind{partial.Sum}}
 
-// countsOf returns a batch of n records, whose keys go round from first on.
-func countsOf(n, first, keys int) *partial.Batch {
+// countsOf returns a batch of n records, whose keys go round.
+func countsOf(n, keys int) *partial.Batch {
 	b := &partial.Batch{Cells: make([][]decimal.Number, 1)}
 	for i := range n {
 		start := len(b.Data)
-		b.Data = strconv.AppendInt(b.Data, int64(first+i%keys), 10)
+		b.Data = strconv.AppendInt(b.Data, int64(i%keys), 10)
 		b.Keys = append(b.Keys, scan.Span{Start: uint32(start), End: uint32(len(b.Data))})
 	}
 	b.Data = scan.Padded(b.Data)
@@ -32,10 +32,10 @@ func TestCombiningIsGivenUpAndTakenUpAgain(t *testing.T) {
 		}
 		return nil
 	})
-	if err := table.Add(countsOf(5000, 0, 5000)); err != nil || !table.gaveUp {
+	if err := table.Add(countsOf(5000, 5000)); err != nil || !table.gaveUp {
 		t.Fatalf("still combining keys that all differ (%v)", err)
 	}
-	if err := table.Add(countsOf(100_000, 0, 100)); err != nil || table.gaveUp {
+	if err := table.Add(countsOf(100_000, 100)); err != nil || table.gaveUp {
 		t.Fatalf("not combining keys that repeat (%v)", err)
 	}
 	if err := table.Flush(); err != nil || rows > 5000+300 {
@@ -47,7 +47,7 @@ func TestCombiningIsGivenUpAndTakenUpAgain(t *testing.T) {
 func feed(t *testing.T, budget int64, keys, rounds int, check func(*feeder)) {
 	totals := New(t.Context(), counts, 1, budget)
 	defer totals.Close()
-	for batch, round := countsOf(keys, 0, keys), 0; round < rounds; round++ {
+	for batch, round := countsOf(keys, keys), 0; round < rounds; round++ {
 		if err := totals.Add(0, batch); err != nil {
 			t.Fatal(err)
 		}
@@ -92,7 +92,7 @@ func TestSpillFilesAreMergedInLevels(t *testing.T) {
 }
 
 func TestKnownKeysNeedNoAllocation(t *testing.T) {
-	table, batch := NewTable(counts, 200<<10, nil), countsOf(5000, 0, 100)
+	table, batch := NewTable(counts, 200<<10, nil), countsOf(5000, 100)
 	if n := testing.AllocsPerRun(5, func() { _ = table.Add(batch) }); n > 0 {
 		t.Errorf("%v allocations", n)
 	}

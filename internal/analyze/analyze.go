@@ -109,20 +109,6 @@ func (c *counter) countRecords(ctx context.Context, opt Options) (record.Tally, 
 }
 
 func (c *counter) countSplits(ctx context.Context, inputs []files.File, splits []input.Split) (record.Tally, error) {
-	size, streams := measure(inputs)
-	if streams > 0 {
-		size = -1
-	}
-	c.reading.Progress = c.job.Progress.ShowBytes("read", size)
+	c.reading.Progress = c.job.Progress.ShowBytes("read", files.TotalSize(inputs))
 	return c.reading.Blocks(ctx, splits, c.count)
-}
-
-// measure returns the stored bytes of the files, and how many inputs are streams.
-func measure(inputs []files.File) (size, streams int64) {
-	for _, file := range inputs {
-		if size += max(file.Size, 0); file.Size < 0 {
-			streams++
-		}
-	}
-	return size, streams
 }

@@ -17,7 +17,6 @@ import (
 	"unskew/internal/files"
 	"unskew/internal/gen"
 	"unskew/internal/input"
-	"unskew/internal/key"
 	"unskew/internal/partial"
 	"unskew/internal/record"
 	"unskew/internal/salt"
@@ -125,18 +124,6 @@ func TestFiguresMatchAMap(t *testing.T) {
 		}
 		if a.Floor != slices.Max(slices.Collect(maps.Values(counts))) || a.Salted.fold(1)[0] != a.Records {
 			t.Errorf("seed %d: floor %d, and salted loads %v of %d records", seed, a.Floor, a.Salted, a.Records)
-		}
-	}
-}
-
-func TestKeysArePlacedAsBySalter(t *testing.T) {
-	keys := &census{salts: salt.Options{Reducers: 97, Wire: true}}
-	tally, salter := keys.borrow(), salt.New(keys.salts)
-	for i, text := range []string{"", "5", "_", "_1", "a_b", "order_17", "a\tb_2", "a\x01_3", "T\xfcr_0"} {
-		flat := key.Flatten(nil, []byte(text))
-		tally.place(flat, 1)
-		if got, want := tally.pending[i], salter.Key(flat, 1); got.Hash != want.Hash || got.Home != want.Home {
-			t.Errorf("%q: %+v, want %+v", text, got, want)
 		}
 	}
 }

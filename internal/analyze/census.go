@@ -74,7 +74,7 @@ func (c *census) borrow() (t *tally) {
 	}
 	return &tally{
 		mapTasks: c.mapTasks, fine: make(Loads, most), oneMore: make(Loads, reducers+1),
-		combined: make(Loads, reducers), heaviest: make([]weighed, reducers), window: newWindow(reducers),
+		combined: make(Loads, reducers), heaviest: make([]weighed, reducers), window: newWindow(reducers), salter: salt.New(c.salts),
 	}
 }
 
@@ -91,9 +91,10 @@ func (c *census) describe(t *tally) *Analysis {
 			a.More = append(a.More, Outlook{more, t.fine.fold(more).Max()})
 		}
 	}
-	salter := salt.New(c.salts)
 	name := func(flat []byte, count int64) Key {
-		return Key{columnsOf(flat), count, float64(count) / float64(a.Records), partition.Of(salter.Key(flat, 0).Hash, reducers)}
+		var described salt.Key
+		t.salter.Describe(&described, flat, count)
+		return Key{columnsOf(flat), count, float64(count) / float64(a.Records), partition.Of(described.Hash, reducers)}
 	}
 	culprit := t.heaviest[a.Unsalted.Busiest()]
 	a.Culprit = name(culprit.flat, culprit.weight)

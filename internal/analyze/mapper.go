@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 
+	"unskew/internal/argv"
 	"unskew/internal/engine"
 	"unskew/internal/files"
 	"unskew/internal/input"
@@ -52,7 +53,7 @@ func (c *counter) countMapped(ctx context.Context, opt Options) (record.Tally, *
 		return record.Tally{}, nil, nil
 	}
 	job := local.Job{
-		Output: filepath.Join(dir, "output"), Mapper: join(own.Mapper), Reducer: "NONE",
+		Output: filepath.Join(dir, "output"), Mapper: argv.Join(own.Mapper), Reducer: "NONE",
 		Env:         []string{"mapreduce_job_reduces=" + strconv.Itoa(opt.Reducers)},
 		Properties:  map[string]string{"mapreduce.map.maxattempts": "1"},
 		Parallelism: c.job.Reading.Threads, Log: opt.Mapper.Log,
@@ -83,20 +84,7 @@ func (c *counter) countMapped(ctx context.Context, opt Options) (record.Tally, *
 func literal(path string) string {
 	depth := 1 + strings.Count(path, "}") // a comma outside braces, even escaped ones, parts paths
 	comma := strings.Repeat("{", depth) + `\,` + strings.Repeat("}", depth)
-	return strings.NewReplacer(`\`, `\\`, `*`, `\*`, `?`, `\?`, `[`, `\[`, `{`, `\{`, `}`, `\}`, `,`, comma).Replace(path)
-}
-
-// join undoes plan.Split, whose words never hold both kinds of quote. Unlike
-// plan.Join it needs no unskew on the PATH, as no JVM is in the way.
-func join(words []string) (command string) {
-	for _, word := range words {
-		quote := `"`
-		if strings.Contains(word, quote) {
-			quote = `'`
-		}
-		command += quote + word + quote + " "
-	}
-	return command
+	return strings.ReplaceAll(files.Pattern(path), ",", comma)
 }
 
 // mapperInputs returns the job's inputs or, since Hadoop can neither sample nor

@@ -195,3 +195,13 @@ func (s *sampler) pass(layout *record.Layout, block *lines.Block) (record.Tally,
 	defer func() { s.threads <- thread }()
 	return s.work(thread, layout, block)
 }
+
+// measure returns the stored bytes of the files, and how many inputs are streams.
+func measure(inputs []files.File) (size, streams int64) {
+	for _, file := range inputs {
+		if size += max(file.Size, 0); file.Size < 0 {
+			streams++
+		}
+	}
+	return size, streams
+}

@@ -4,7 +4,6 @@ import (
 	"bytes"
 
 	"unskew/internal/decimal"
-	"unskew/internal/key"
 	"unskew/internal/partial"
 	"unskew/internal/partition"
 	"unskew/internal/salt"
@@ -23,7 +22,7 @@ type tally struct {
 
 	pending [256]placed
 	waiting int
-	wire    []byte
+	salter  *salt.Salter // only describes keys
 }
 
 // A placed key knows its index in each of a tally's loads.
@@ -52,26 +51,16 @@ func (t *tally) add(rows partial.Rows, hot int64) partial.Rows {
 	}
 }
 
-// coldSalt is what a key gets that is not spread, but looks salted.
-var coldSalt = salt.Salt(0).Append(nil, salt.Mark)
-
 func (t *tally) place(flat []byte, weight int64) {
 	if t.waiting == len(t.pending) {
 		t.flush()
 	}
 	p := &t.pending[t.waiting]
 	t.waiting++
-	// This is Salter.Key without its result, whose copying took a third of the pass.
-	wire := flat
-	if !key.Plain(flat) {
-		t.wire, _ = key.Wire(t.wire[:0], flat)
-		wire = t.wire
-	}
-	hash := partition.Hash(wire)
-	reducer := partition.Of(hash, len(t.heaviest))
-	p.Weight, p.Hash, p.Home = weight, hash, int32(reducer)
-	if bytes.IndexByte(flat, salt.Mark) >= 0 && len(salt.Strip(flat, salt.Mark)) < len(flat) {
-		p.Home = int32(partition.Of(partition.Extend(hash, coldSalt), len(t.heaviest)))
+	t.salter.Describe(&p.Key, flat, weight)
+	reducer := int(p.Home)
+	if p.Cold != salt.None { // with no salts at all, it would go elsewhere
+		reducer = partition.Of(p.Hash, len(t.heaviest))
 	}
 	p.reducer = reducer
 	// Keys rise within a range, so only its first can win a tie.

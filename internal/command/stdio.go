@@ -14,6 +14,7 @@ import (
 
 	"unskew/internal/files"
 	"unskew/internal/input"
+	"unskew/internal/pipe"
 )
 
 // errReaderLeft ends a command quietly, as after | head.
@@ -22,7 +23,7 @@ var errReaderLeft = errors.New("standard output was closed")
 // Stdout returns standard output as a writer that gives up when ctx ends, even
 // if nothing is reading it.
 func Stdout(ctx context.Context) io.Writer {
-	widenPipe(os.Stdout)
+	pipe.Widen(os.Stdout)
 	return stdout{ctx}
 }
 
@@ -60,7 +61,7 @@ func Inputs(c *cli.Context) ([]files.File, error) {
 		}
 		names = []string{files.Stdin}
 	}
-	widenPipe(os.Stdin)
+	pipe.Widen(os.Stdin)
 	return files.List(names)
 }
 

@@ -5,6 +5,7 @@ import (
 	"io"
 
 	"unskew/internal/aggregate"
+	"unskew/internal/files"
 	"unskew/internal/input"
 	"unskew/internal/output"
 	"unskew/internal/record"
@@ -31,7 +32,7 @@ func Direct(ctx context.Context, job *Job) (tally record.Tally, err error) {
 
 // Splits cuts the inputs for this process's threads.
 func (j *Job) Splits(ctx context.Context, spec *record.Spec) ([]input.Split, error) {
-	size := storedSize(j.Inputs) / int64(4*max(j.Reading.Threads, 1))
+	size := files.TotalSize(j.Inputs) / int64(4*max(j.Reading.Threads, 1))
 	return input.Plan(ctx, j.Inputs, spec, input.Cut{Size: min(max(size, 1<<20), 256<<20)})
 }
 
@@ -39,7 +40,7 @@ func (j *Job) Splits(ctx context.Context, spec *record.Spec) ([]input.Split, err
 func (j *Job) Aggregate(ctx context.Context, splits []input.Split) (*aggregate.Totals, record.Tally, error) {
 	reading := j.Reading
 	reading.Threads = aggregate.Threads(reading.Threads, j.Memory)
-	reading.Progress = j.Progress.ShowBytes("read", storedSize(j.Inputs))
+	reading.Progress = j.Progress.ShowBytes("read", files.TotalSize(j.Inputs))
 	totals := aggregate.New(ctx, reading.Spec.Shape(), reading.Threads, j.Memory)
 	tally, err := reading.Records(ctx, splits, totals.Add)
 	if err != nil {

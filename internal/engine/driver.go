@@ -164,7 +164,7 @@ func (d *Driver) setUp(ctx context.Context) (*plan.Plan, error) {
 func (d *Driver) runJobs(ctx context.Context, p *plan.Plan) (err error) {
 	ending, last := p.Ending, *d.Job
 	for i, job := range p.Jobs {
-		if job.Optional && storedSize(last.Inputs) <= plan.Modest/4 {
+		if job.Optional && files.TotalSize(last.Inputs) <= plan.Modest/4 {
 			ending = plan.MergeSalted
 			break
 		}

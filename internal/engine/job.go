@@ -57,14 +57,3 @@ func (j *Job) writePart(name string, write func(io.Writer) error) error {
 	}
 	return cmp.Or(write(part), part.Close())
 }
-
-// storedSize returns the bytes of some files, or -1 if one is a stream.
-func storedSize(list []files.File) (size int64) {
-	for _, file := range list {
-		if file.Size < 0 {
-			return -1
-		}
-		size += file.Size
-	}
-	return size
-}

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"unskew/internal/argv"
 	"unskew/internal/files"
 	"unskew/internal/plan"
 )
@@ -20,7 +21,7 @@ func NewOwn(mapper, reducer, merge string, shipped []string) (*plan.Own, error) 
 	if err != nil {
 		return nil, err
 	}
-	own := &plan.Own{Mapper: plan.Split(mapper), Reducer: plan.Split(reducer), Merge: plan.Split(merge)}
+	own := &plan.Own{Mapper: argv.Split(mapper), Reducer: argv.Split(reducer), Merge: argv.Split(merge)}
 	taken := func(name string) bool {
 		return slices.Contains(hadoopsNames, name) || slices.Contains(plan.Programs, name) ||
 			slices.ContainsFunc(own.Files, func(file plan.Shipped) bool { return file.Name == name })

@@ -24,7 +24,7 @@ func (j *Job) merge(ctx context.Context, desalt bool) error {
 	if err != nil {
 		return err
 	}
-	reading := input.Reading{Threads: j.Reading.Threads, Progress: j.Progress.ShowBytes("merged", storedSize(j.Inputs))}
+	reading := input.Reading{Threads: j.Reading.Threads, Progress: j.Progress.ShowBytes("merged", files.TotalSize(j.Inputs))}
 	return j.writePart(firstPart, func(w io.Writer) error {
 		_, err := stage.Reducer{Reading: reading, Memory: j.Memory, Final: &j.Result, Desalt: desalt}.Run(ctx, splits, w)
 		return err

@@ -75,3 +75,14 @@ func (r *sizedReader) Read(p []byte) (int, error) {
 	}
 	return n, err
 }
+
+// TotalSize returns the stored bytes of some files, or -1 if one is a stream.
+func TotalSize(list []File) (size int64) {
+	for _, file := range list {
+		if file.Size < 0 {
+			return -1
+		}
+		size += file.Size
+	}
+	return size
+}

@@ -93,3 +93,6 @@ func expandSlashGroups(pattern string) []string {
 	}
 	return []string{pattern}
 }
+
+// Pattern returns the glob that matches only name.
+var Pattern = strings.NewReplacer(`\`, `\\`, `*`, `\*`, `?`, `\?`, `[`, `\[`, `{`, `\{`, `}`, `\}`).Replace

@@ -25,8 +25,10 @@ func readAhead(source io.ReadCloser) io.ReadCloser {
 		defer close(a.full)
 		for buffer := range a.empty {
 			size := 0
-			for n := 0; size < aheadSize && a.err == nil; size += n {
+			for size < aheadSize && a.err == nil {
+				var n int
 				n, a.err = source.Read(buffer[size:aheadSize])
+				size += n
 			}
 			if a.full <- buffer[:size]; a.err != nil {
 				return

@@ -126,7 +126,7 @@ func (p *pass) read(s *stream, thread int, block *lines.Block) {
 	}
 	for more := true; more; {
 		var tally record.Tally
-		if err = source.lines.Read(block); err == io.EOF {
+		if err = source.lines.Read(block); errors.Is(err, io.EOF) {
 			return
 		} else if err != nil {
 			block.Data, block.Lines, err = block.Data[:0], nil, p.explain(err, source.layout)

@@ -123,7 +123,8 @@ func (s *Sorter) sortWords(entries []Entry, depth uint32, differ uint64) {
 		entries[0].rank = 0
 	case len(entries) <= fewEntries:
 		insertionSort(entries)
-		for start, end := 0, 0; start < len(entries); start = end {
+		for end := 0; end < len(entries); {
+			start := end
 			for end = start + 1; end < len(entries) && entries[end].word == entries[start].word; end++ {
 			}
 			if end-start > 1 {
@@ -132,7 +133,8 @@ func (s *Sorter) sortWords(entries []Entry, depth uint32, differ uint64) {
 		}
 	default:
 		radixSort(entries, s.spare[:len(entries)], differ)
-		for start, end := 0, 0; start < len(entries); start = end {
+		for end := 0; end < len(entries); {
+			start := end
 			first, differ := entries[start], uint64(0)
 			for end = start + 1; end < len(entries) && entries[end].rank == first.rank; end++ {
 				differ |= entries[end].word ^ first.word

@@ -19,7 +19,7 @@ func readAll(source io.Reader, opt Options) (lines []string, err error) {
 			lines = append(lines, string(line.In(b.Data)))
 		}
 	}
-	if err == io.EOF {
+	if errors.Is(err, io.EOF) {
 		err = nil
 	}
 	return lines, err
@@ -39,7 +39,8 @@ func TestSplitsOwnEachLineOnce(t *testing.T) {
 			want = want[:len(want)-1]
 		}
 		var got []string
-		for start, end := 0, 0; start < len(text); start = end {
+		for end := 0; end < len(text); {
+			start := end
 			end = start + 1 + rng.IntN(1<<rng.IntN(9))
 			if start == 0 {
 				end = max(end, len(BOM))

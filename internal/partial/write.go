@@ -90,7 +90,8 @@ func (f *Format) AppendLine(dst, flat []byte, cells []decimal.Number, values [][
 	if key.Plain(flat) {
 		dst = append(dst, flat...)
 	} else {
-		wire, stillFlat := f.Wire, false
+		var stillFlat bool
+		wire := f.Wire
 		if wire == nil {
 			wire = key.Wire
 		}

@@ -72,9 +72,6 @@ func (r *Request) canName(name string) bool {
 		(r.Cluster == nil || isPrintable(name) && !strings.ContainsAny(name, `:\`))
 }
 
-// pattern returns the glob that matches only name.
-var pattern = strings.NewReplacer(`\`, `\\`, `*`, `\*`, `?`, `\?`, `[`, `\[`).Replace
-
 // weight is a file's likely size as text.
 func weight(path string, stored int64) int64 {
 	if codec.Suffix(path) != "" {
@@ -114,7 +111,7 @@ func (r *Request) planInput(p *Plan, job *Job, probe Probe) (ranges bool, err er
 		return false, err
 	}
 	tasks := pack(splits, size)
-	job.Inputs, job.Maps = []string{pattern(r.RangesPath())}, len(tasks)
+	job.Inputs, job.Maps = []string{files.Pattern(r.RangesPath())}, len(tasks)
 	p.Ranges, err = encodeRanges(tasks)
 	return true, err
 }
@@ -126,11 +123,11 @@ func (s Site) RangesPath() string { return files.Join(s.Scratch, "ranges") }
 func (r *Request) planLines(job *Job) {
 	var stored, listed int64
 	for _, in := range r.Inputs {
-		job.Inputs = append(job.Inputs, pattern(in.Path))
+		job.Inputs = append(job.Inputs, files.Pattern(in.Path))
 		stored, listed = stored+max(in.Size, 0), listed+int64(len(in.Path))
 	}
 	if len(job.Inputs) == 0 {
-		job.Inputs = []string{pattern(files.Join(r.Scratch, inputsDir))}
+		job.Inputs = []string{files.Pattern(files.Join(r.Scratch, inputsDir))}
 	}
 	if listed > 32<<10 { // the list is in each task's environment, where Linux takes 128 KiB
 		job.set("stream.jobconf.truncate.limit", 32<<10)
@@ -157,6 +154,7 @@ func (r *Request) splitSize(least, most int64) int64 {
 // whyRanges returns the reason to hand the mappers ranges, or "" if there is none.
 func (r *Request) whyRanges(probe Probe) (string, error) {
 	spec := r.Reading.Spec
+	_, named := spec.Named()
 	some := func(is func(Input) bool) bool { return slices.ContainsFunc(r.Inputs, is) }
 	switch {
 	case len(r.Inputs) == 0:
@@ -165,7 +163,7 @@ func (r *Request) whyRanges(probe Probe) (string, error) {
 		return "CSV may have a header and quoted line breaks", nil
 	case some(func(in Input) bool { return r.format(in) != r.format(r.Inputs[0]) }):
 		return "the files differ in format", nil
-	case r.format(r.Inputs[0]) != record.JSONL && (spec.Header == record.HasHeader || namesColumns(spec)):
+	case r.format(r.Inputs[0]) != record.JSONL && (spec.Header == record.HasHeader || named):
 		return "later splits cannot see a header", nil
 	case some(func(in Input) bool { return !slices.Contains([]string{"", ".gz"}, codec.Suffix(in.Path)) }):
 		return "Hadoop may lack the codec, or take a cut-off file for whole", nil
@@ -189,12 +187,6 @@ func (r *Request) hasHome(in Input) bool {
 
 func (r *Request) format(in Input) record.Format {
 	return r.Reading.Spec.FormatOf(strings.TrimSuffix(in.Path, codec.Suffix(in.Path)))
-}
-
-func namesColumns(spec *record.Spec) bool {
-	isName := func(field record.Field) bool { return strings.Trim(string(field), "0123456789") != "" }
-	return slices.ContainsFunc(spec.Keys, isName) ||
-		slices.ContainsFunc(spec.Aggregates, func(a record.Aggregate) bool { return isName(a.Field) })
 }
 
 // mapperArgs returns the flags that say how to read records. A mapper on

@@ -3,11 +3,11 @@ package plan
 import (
 	"fmt"
 	"net/url"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"unskew/internal/argv"
 	"unskew/internal/files"
 )
 
@@ -58,39 +58,22 @@ func (j Job) Args() (args []string) {
 	return append(args, "-numReduceTasks", strconv.Itoa(j.Reducers))
 }
 
-var word = regexp.MustCompile(`'([^']*)'?|"([^"]*)"?|([^ '"]+)`)
-
-// Split cuts a command into words as Streaming does (PipeMapRed.splitArgs).
-func Split(command string) (words []string) {
-	for _, match := range word.FindAllStringSubmatch(command, -1) {
-		if text := strings.Join(match[1:], ""); text != "" {
-			words = append(words, text)
-		}
-	}
-	return words
-}
-
 // Join makes a command that gives a task these words, none of them empty.
 //
 // Streaming cannot quote a word that holds both kinds of quote, and its JVMs
 // garble all but ASCII under the usual locale of a daemon. Such a command goes
 // through "unskew unescape".
 func Join(words []string) string {
-	quoted := slices.Clone(words)
-	for i, text := range words {
-		switch {
-		case !isPrintable(text) || strings.Contains(text, `'`) && strings.Contains(text, `"`):
-			for i, text := range words {
-				quoted[i] = url.QueryEscape(text)
-			}
-			return strings.Join(append([]string{Unskew, Unescape}, quoted...), " ")
-		case strings.Contains(text, `"`):
-			quoted[i] = `'` + text + `'`
-		case strings.ContainsAny(text, ` '`):
-			quoted[i] = `"` + text + `"`
-		}
+	if !slices.ContainsFunc(words, func(word string) bool {
+		return !isPrintable(word) || strings.Contains(word, `'`) && strings.Contains(word, `"`)
+	}) {
+		return argv.Join(words)
 	}
-	return strings.Join(quoted, " ")
+	command := Unskew + " " + Unescape
+	for _, word := range words {
+		command += " " + url.QueryEscape(word)
+	}
+	return command
 }
 
 // Unescaped returns the words that Join has put after "unskew unescape".

@@ -172,7 +172,7 @@ func (r *Request) planOwn(p *Plan, first Job) {
 
 func (r *Request) secondJob(first Job, mapper, reducer []string) Job {
 	job := r.newJob(2)
-	job.Inputs, job.Mapper, job.Reducer, job.Reducers = []string{pattern(first.Output)}, mapper, reducer, first.Reducers
+	job.Inputs, job.Mapper, job.Reducer, job.Reducers = []string{files.Pattern(first.Output)}, mapper, reducer, first.Reducers
 	job.set("mapreduce.job.maps", 1)
 	return job
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"unskew/internal/argv"
 	"unskew/internal/files"
 	"unskew/internal/input"
 	"unskew/internal/output"
@@ -21,8 +22,8 @@ func TestSplitFollowsStreaming(t *testing.T) {
 		`awk '{print "a"}' "'s"`: {"awk", `{print "a"}`, "'s"},
 		"a '' \tb\\ c 'open":     {"a", "\tb\\", "c", "open"},
 	} {
-		if got := Split(command); !slices.Equal(got, want) {
-			t.Errorf("Split(%q) = %q, want %q", command, got, want)
+		if got := argv.Split(command); !slices.Equal(got, want) {
+			t.Errorf("argv.Split(%q) = %q, want %q", command, got, want)
 		}
 	}
 }
@@ -38,7 +39,7 @@ func TestAnyWordsReachATask(t *testing.T) {
 			}
 		}
 		command := Join(words)
-		got, err := Split(command), error(nil)
+		got, err := argv.Split(command), error(nil)
 		if got[0] == Unskew {
 			got, err = Unescaped(got[2:])
 		}

@@ -85,7 +85,7 @@ func (s *script) copy(from, to string) {
 	case files.IsLocal(from):
 		s.add(s.store(to) + " <" + quote(files.Parse(from).Path))
 	default:
-		s.add(s.fs("-cat", strings.ReplaceAll(pattern(from), "{", `\{`)) + " | " + s.store(to))
+		s.add(s.fs("-cat", files.Pattern(from)) + " | " + s.store(to))
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"unskew/internal/argv"
 	"unskew/internal/command"
 	"unskew/internal/files"
 	"unskew/internal/memory"
@@ -68,7 +69,7 @@ func (r *Request) memoryArgs() []string {
 // ship adds the files that job's commands need.
 func (r *Request) ship(p *Plan, job *Job) {
 	var needed []Shipped
-	commands := [][]string{job.Mapper, job.Reducer, Split(Join(job.Mapper)), Split(Join(job.Reducer))}
+	commands := [][]string{job.Mapper, job.Reducer, argv.Split(Join(job.Mapper)), argv.Split(Join(job.Reducer))}
 	if r.Own != nil {
 		needed, commands = slices.Clone(r.Own.Files), append(commands, r.Own.Mapper, r.Own.Reducer)
 	}

@@ -14,7 +14,7 @@ func (s *Spec) findHeader(t table, midway bool) (int, error) {
 		return -1, nil
 	}
 	top := t.top()
-	if _, named := s.named(); named {
+	if _, named := s.Named(); named {
 		if header := s.namedRow(t); header >= 0 {
 			return header, nil
 		}

@@ -52,7 +52,7 @@ func (s *Spec) Sniff(head Head) (*Layout, error) {
 		n, _ := field.number()
 		layout.Columns = append(layout.Columns, n-1)
 	}
-	name, named := s.named()
+	name, named := s.Named()
 	switch {
 	case layout.Format == JSONL && len(s.Keys) == 0:
 		return nil, errors.New("--words does not apply to JSON; name a field with --key, or pass --format text")

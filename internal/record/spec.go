@@ -167,8 +167,8 @@ func (s *Spec) fields() (fields []Field) {
 	return fields
 }
 
-// named returns the first field that is given by name, if any.
-func (s *Spec) named() (Field, bool) {
+// Named returns the first field that is given by name, if any.
+func (s *Spec) Named() (Field, bool) {
 	for _, field := range s.fields() {
 		if _, numbered := field.number(); !numbered {
 			return field, true

@@ -61,7 +61,7 @@ func (s *Spec) readTable(head Head, layout *Layout) (table, error) {
 // then by how many rows it parts alike.
 func (s *Spec) fit(t table) []int {
 	found, regular := 0, 0
-	if _, named := s.named(); named && s.namedRow(t) >= 0 {
+	if _, named := s.Named(); named && s.namedRow(t) >= 0 {
 		found = 1
 	}
 	if t.width > 1 {

@@ -57,7 +57,7 @@ func (d *dealer) observe(w *window) {
 	}
 	w.keys = resize(w.keys, len(w.set.Keys))
 	for id, flat := range w.set.Keys {
-		w.keys[id] = d.salter.Key(flat.In(w.set.Data), 0)
+		d.salter.Describe(&w.keys[id], flat.In(w.set.Data), 0)
 	}
 	for _, id := range w.ids {
 		w.keys[id].Weight++

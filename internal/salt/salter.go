@@ -85,21 +85,21 @@ func New(opt Options) *Salter {
 	return s
 }
 
-// Key describes a flat key.
-func (s *Salter) Key(flat []byte, weight int64) Key {
-	k, wire := Key{Weight: weight, Cold: None}, flat
+// Describe makes k stand for a flat key. Returning a Key would take longer than
+// hashing it.
+func (s *Salter) Describe(k *Key, flat []byte, weight int64) {
+	wire := flat
 	if s.opt.Wire && !key.Plain(flat) {
 		s.wire, _ = key.Wire(s.wire[:0], flat)
 		wire = s.wire
 	}
-	k.Hash = partition.Hash(wire)
-	home := k.Hash
+	hash := partition.Hash(wire)
+	home, cold := hash, None
 	if bytes.IndexByte(flat, s.opt.Mark) >= 0 && len(Strip(flat, s.opt.Mark)) < len(flat) {
-		k.Cold, home = 0, partition.Extend(home, []byte{s.opt.Mark, '0'})
+		home, cold = partition.Extend(hash, []byte{s.opt.Mark, '0'}), 0
 	}
-	k.Home = int32(partition.Of(home, s.opt.Reducers))
+	k.Weight, k.Hash, k.Home, k.Cold = weight, hash, int32(partition.Of(home, s.opt.Reducers)), cold
 	k.Hot = (s.opt.Reducers > 1 || s.opt.Salts > 0) && (s.opt.All || len(s.hints) > 0 && s.hints[string(flat)])
-	return k
 }
 
 // Observe looks at a window for signs of skew.

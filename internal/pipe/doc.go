@@ -1,0 +1,2 @@
+// Package pipe tunes the pipes between processes.
+package pipe
