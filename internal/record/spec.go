@@ -105,7 +105,7 @@ func (s *Spec) Validate() error {
 		return errors.New("--words can only count; drop --agg, or name the key with --key")
 	}
 	for _, field := range s.fields() {
-		if n, ok := field.number(); ok && n < 1 || field == "" {
+		if n, ok := field.number(); ok && (n < 1 || n > MaxSize) || field == "" {
 			return fmt.Errorf("there is no field %q: fields have a name or a number from 1", field)
 		}
 	}
