@@ -36,7 +36,7 @@ lint:
 	go vet -tags hadoop ./...
 	GOOS=darwin GOARCH=arm64 go vet ./...
 	$(GOLANGCI_LINT) run
-	git grep -lE '^#!.*\b(ba)?sh$$' | xargs shellcheck
+	git ls-files | xargs awk 'FNR == 1 && /^#!.*sh$$/ { print FILENAME }' | xargs -t shellcheck
 
 bench: build
 	go run ./bench $(BENCHFLAGS)

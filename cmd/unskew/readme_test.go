@@ -24,7 +24,7 @@ func TestTheReadmesExamples(t *testing.T) {
 	`
 	dir := t.TempDir()
 	shell(t, `cd "$1"; ln -s "$(dirname "$(command -v unskew)")" bin; mkdir logs; unskew gen --records 10000 -o logs/a`, dir)
-	example := regexp.MustCompile(`(?m)^\$ ((?:.*\\\n)*.*)\n((?:[^$\n].*\n)*)`)
+	example := regexp.MustCompile(`(?m)^\$ ((?:.*\\\n)*.*)\n((?:(?:[^$\n].*)?\n)*)`)
 	for _, block := range regexp.MustCompile("(?s)```console\n(.*?)```").FindAllSubmatch(readme, -1) {
 		for _, match := range example.FindAllSubmatch(block[1], -1) {
 			if got := shell(t, prelude+string(match[1]), dir, root); got != string(match[2]) {
