@@ -97,3 +97,15 @@ func TestKnownKeysNeedNoAllocation(t *testing.T) {
 		t.Errorf("%v allocations", n)
 	}
 }
+
+func TestOneTinyNumberDoesNotKeepASumWide(t *testing.T) {
+	batch, flushes := countsOf(20_000, 1), 0
+	for range batch.Keys {
+		batch.Cells[0] = append(batch.Cells[0], decimal.Int(1))
+	}
+	batch.Cells[0][0], _ = decimal.Parse([]byte("1e-4000"))
+	table := NewTable(counts, 16<<20, func(partial.Rows) error { flushes++; return nil })
+	if err := table.Add(batch); err != nil || flushes != 1 || table.cells[0].Footprint() > 0 {
+		t.Errorf("%d flushes, and the sum points to %d bytes (%v)", flushes, table.cells[0].Footprint(), err)
+	}
+}

@@ -4,7 +4,9 @@ import "math/bits"
 
 // These functions merge a column of numbers into a table of cells: number i goes
 // to cells[ids[i]*width]. Each has its operation's common case in line, and
-// returns a bound on the memory that the cells have come to point to.
+// returns a bound on the memory that the cells have come to point to. That also
+// grows with each slow step on a wide cell, so a table that holds one starts
+// afresh before long.
 
 // CountEach increments the cell of each id.
 func CountEach(cells []Number, width int, ids []uint32) {
@@ -25,7 +27,7 @@ func AddEach(cells []Number, width int, ids []uint32, column []Number) (footprin
 			continue
 		}
 		n.Add(x)
-		footprint += x.Footprint()
+		footprint += n.Footprint()
 	}
 	return footprint
 }
@@ -48,7 +50,7 @@ func BoundEach(cells []Number, width int, ids []uint32, column []Number, least b
 		default:
 			n.Max(x)
 		}
-		footprint += x.Footprint()
+		footprint += n.Footprint()
 	}
 	return footprint
 }

@@ -8,6 +8,7 @@ import (
 	"cmp"
 	"math/big"
 	"math/bits"
+	"sync/atomic"
 )
 
 // A Number is a whole number divided by a power of ten. The zero value is a
@@ -217,6 +218,18 @@ func (n *Number) whole(scale int32) *big.Int {
 	if scale == n.scale {
 		return whole
 	}
-	power := big.NewInt(10)
-	return power.Mul(whole, power.Exp(power, big.NewInt(int64(scale-n.scale)), nil))
+	return new(big.Int).Mul(whole, widePower(scale-n.scale))
+}
+
+// widePowers keeps the powers of ten that have been needed. One tiny number in a
+// sum would otherwise have its power worked out again for every later term.
+var widePowers [2 * MaxDigits]atomic.Pointer[big.Int]
+
+func widePower(exponent int32) *big.Int {
+	power := widePowers[exponent].Load()
+	if power == nil {
+		power = new(big.Int).Exp(big.NewInt(10), big.NewInt(int64(exponent)), nil)
+		widePowers[exponent].Store(power)
+	}
+	return power
 }
