@@ -78,6 +78,17 @@ func TestFilesAsPeopleSaveThemGiveTheCleanResult(t *testing.T) {
 	}
 }
 
+func TestAFileOfEmptyRowsHasNoRecords(t *testing.T) {
+	t.Chdir(t.TempDir())
+	for _, text := range []string{"", "\ufeff", "\n\n", ",\n,\n", " \n,"} {
+		for _, spec := range []record.Spec{sumOf("city", "sales"), sumOf("1", "2")} {
+			if got := read(t, "a.csv", text, spec, 1); got != "" {
+				t.Errorf("%q by %s: %s", text, spec.Keys[0], got)
+			}
+		}
+	}
+}
+
 func TestWhatIsAmbiguousOrWrongIsExplained(t *testing.T) {
 	t.Chdir(t.TempDir())
 	named, numbered, comma, point := sumOf("city", "sales"), sumOf("1", "2"), sumOf("1", "2"), sumOf("1", "2")
@@ -110,6 +121,7 @@ func TestWhatIsAmbiguousOrWrongIsExplained(t *testing.T) {
 		{"a.csv", clean + "\"Rome,3\nBern,4\n", named, "a.csv:4: a quoted field is never closed"},
 		{"a.csv", clean + "\"Ro\"me,3\n", named, "a.csv:4: the field"},
 		{"a.tsv", "\"city\"\t\"sales\"\n", named, "its fields are quoted, so pass --format csv"},
+		{"a.csv", "\n\"city,sales\nOslo,1\n", named, "a.csv:2: a quoted field is never closed"},
 		{"a.tsv", "a\t1\nb\n", numbered, `a.tsv:2: there is no field 2 in "b"`},
 		{"a.jsonl", `{"town":"a","sales":1}`, named, `whose fields are "sales", "town"`},
 		{"a.jsonl", `{"city":"a","sales":null}` + "\n[\n", named, `a.jsonl:2: "[" is not one whole JSON value`},

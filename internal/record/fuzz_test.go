@@ -119,3 +119,24 @@ func FuzzJSON(f *testing.F) {
 		}
 	})
 }
+
+// Whatever a file starts with, its layout is refused or accounts for every line.
+func FuzzSniff(f *testing.F) {
+	for _, text := range []string{"", "\ufeffTitle\n\nk;n\r\na;1\n", "a,1\n\"b\nc\",2\n", "k|n,x\n,\n", "k\n\"", ",\n0,1\n", "\v", ",", "\"k"} {
+		f.Add(text, uint8(0))
+		f.Add(text, uint8(5))
+	}
+	f.Fuzz(func(t *testing.T, text string, choice uint8) {
+		spec := Spec{Format: []Format{CSV, TSV, Text, CSV}[choice>>2&3], Keys: []Field{"2", "k"}[choice&1:][:1], Header: Header(choice >> 1 & 1)}
+		layout, err := spec.Sniff(Head{Data: []byte(text), Whole: true})
+		if err != nil {
+			return
+		}
+		if above := lines.Breaks([]byte(text[:layout.Body])); layout.Above != above || !strings.Contains(text[:layout.Body], string(layout.Header)) {
+			t.Fatalf("%+v has %d lines above its body", layout, above)
+		}
+		if _, tally, _ := keysOf(spec, *layout, text[layout.Body:]); tally.Records+tally.Blank+tally.Bad != tally.Lines {
+			t.Fatalf("%+v loses a line: %+v", layout, tally)
+		}
+	})
+}

@@ -66,15 +66,29 @@ func (s *Spec) Sniff(head Head) (*Layout, error) {
 		return layout, nil
 	}
 	table, err := s.readTable(head, layout)
-	if err != nil || len(table.rows) == 0 {
-		return layout, err
-	}
-	header, err := s.findHeader(table, head.Midway)
 	if err != nil {
 		return nil, err
 	}
 	if layout.Format == CSV {
 		layout.Width = table.width
+	}
+	switch {
+	case len(table.rows) > 0:
+	case table.broken:
+		// With no columns to find, reading skips the blank lines and reports the one at fault.
+		clear(layout.Columns)
+		return layout, nil
+	case !head.Whole:
+		return nil, fmt.Errorf("the first %d MiB hold no row; check that this is the right file", MaxSize>>20)
+	case named || s.Header == HasHeader && !head.Midway: // all of it is above the header that it lacks
+		layout.Body, layout.Above = int64(len(head.Data)), lines.Breaks(head.Data)
+		return layout, nil
+	default:
+		return layout, nil
+	}
+	header, err := s.findHeader(table, head.Midway)
+	if err != nil {
+		return nil, err
 	}
 	if header < 0 {
 		return layout, nil

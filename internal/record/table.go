@@ -2,7 +2,9 @@ package record
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
+	"io"
 	"slices"
 
 	"unskew/internal/lines"
@@ -15,6 +17,7 @@ type table struct {
 	rows      []row // without the blank ones
 	width     int   // the commonest number of cells
 	regular   int   // how many rows have that number
+	broken    bool  // the line after the rows cannot be read
 }
 
 type row struct {
@@ -78,8 +81,11 @@ func parseTable(head Head, layout Layout) (t table, err error) {
 	options.BlockSize = min(len(head.Data)+1, 16<<10)
 	reader := lines.NewReader(bytes.NewReader(head.Data[layout.Body:]), options)
 	var block lines.Block
-	// Errors are met again, and reported, when the records are read.
-	for len(t.rows) < mostRows && reader.Read(&block) == nil {
+	for len(t.rows) < mostRows {
+		if err := reader.Read(&block); err != nil {
+			t.broken = !errors.Is(err, io.EOF)
+			break
+		}
 		base := int(layout.Body + block.Offset)
 		for i, line := range block.Lines {
 			r := row{at: base + int(line.Start), next: base + len(block.Data)}
@@ -92,6 +98,8 @@ func parseTable(head Head, layout Layout) (t table, err error) {
 			r.next, r.text = min(r.next, len(head.Data)), head.Data[r.at:r.at+line.Len()]
 			if r.cells = cellsOf(&block, line, &layout); r.filled() > 0 {
 				t.rows = append(t.rows, r)
+			} else {
+				t.width = max(t.width, len(r.cells)) // in case there are no others
 			}
 		}
 	}
