@@ -25,7 +25,7 @@ type side struct {
 
 func races() []race {
 	return slices.Concat(runRaces(), formatRaces(), shapeRaces(), codecRaces(), stageRaces(),
-		streamingRaces(), analyzeRaces(), scalingRaces(), memoryRaces(), startRaces())
+		streamingRaces(), engineRaces(), analyzeRaces(), scalingRaces(), memoryRaces(), startRaces())
 }
 
 func unskewRun(args string) side {
@@ -156,6 +156,26 @@ func streamingRaces() []race {
 			rows: sameRows, targets: []target{faster(2)}},
 		{name: "streaming/spill", inputs: []string{"zipf.txt"}, ours: shuffle("-D unskew.local.memory.mb=32", "zipf.txt"), peer: sorter,
 			rows: sameRows, targets: []target{fits(48)}},
+	}
+}
+
+// engineRaces show what the local engine's processes and shuffle cost, and have no target.
+func engineRaces() []race {
+	local := func(name, input, flags, planFlags string) race {
+		return race{name: "local/" + name, inputs: []string{input}, rows: sameRows,
+			ours: unskewRun("--engine local " + planFlags + " " + input + " " + flags), peer: unskewRun(input + " " + flags).named("direct")}
+	}
+	pipe := local("pipe", "zipf.txt", "", "")
+	pipe.ours = piped("zipf.txt", "unskew run --engine local --threads $THREADS -")
+	return []race{
+		local("classic", "classic.txt", "", ""),
+		local("zipf", "zipf.txt", "", ""),
+		local("unique", "unique.txt", "", ""),
+		local("csv", "quoted.csv", "--key key --agg sum:amount", ""),
+		local("distinct-hot-key", "visitors.txt", "--agg distinct:2", ""),
+		local("no-combine", "classic.txt", "", "--no-combine"),
+		pipe,
+		{name: "gen/zipf", ours: side{script: `unskew gen --kind zipf --records $RECORDS >"$OUT"`}},
 	}
 }
 
