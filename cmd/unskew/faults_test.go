@@ -61,6 +61,7 @@ func TestFaultsAreExplainedAndLeaveNothing(t *testing.T) {
 		"cut-off gzip":    {keys + "gzip -1 <in | head -c 900000 >in.gz; unskew run in.gz -o out", "cut off", 1},
 		"endless record":  {"{ echo a; cat /dev/zero; } | unskew run - -o out", "stdin:2: the record is longer than the limit of 64 MiB", 1},
 		"longest record":  {"{ head -c 67108864 /dev/zero | tr '\\0' a; echo; } | saltmapper | sumreducer | wc -c | grep -qw 67108867", "", 0},
+		"ulimit -v":       {keys + "ulimit -v 3000000 2>/dev/null; GOMAXPROCS=2 unskew run in >rows", "", 0},
 		"nohup":           {"mkfifo in; trap '' HUP; unskew run in >rows & exec 3>in; kill -HUP $!; sleep 0.1; echo a >&3; exec 3>&-; wait $!", "", 0},
 		"head":            {keys + "unskew run in | head -1 >first; saltmapper in | head -1 >first; unskew gen | head -1 >first", "", 0},
 	} {

@@ -101,7 +101,8 @@ func (f *feeder) reconsider() (err error) {
 	}
 	rows := len(f.merger.keys)
 	all := keys * len(f.arena) / len(f.merger.entries)
-	if f.table.missing && 3*rows > 4*keys && all < mostKeys/2 && f.budget/4 > int64(all)<<10 {
+	recurring, affordable := 3*rows > 4*keys, all < mostKeys/2 && int64(all)<<10 < f.budget/4
+	if f.table.outgrown && recurring && affordable {
 		f.wanted = min(4*all, mostKeys)
 	}
 	if rows > 3*keys && len(f.arena) >= min(f.limit()/8, firstCompact) {

@@ -20,12 +20,12 @@ type Table struct {
 	maxBytes int // for the text of keys and for numbers past 128 bits
 	emit     func(partial.Rows) error
 
-	keys    *keyset.Set
-	cells   []decimal.Number // by key, then cell
-	wide    int              // bytes that cells may point to
-	added   int              // partials since the last flush
-	missing bool             // most partials before the last flush had a new key
-	gaveUp  bool             // keys hardly repeated, so they are not looked up
+	keys     *keyset.Set
+	cells    []decimal.Number // by key, then cell
+	wide     int              // bytes that cells may point to
+	added    int              // partials since the last flush
+	outgrown bool             // most partials before the last flush had a new key
+	gaveUp   bool             // keys hardly repeated, so they are not looked up
 
 	// Distinct values have a table of their own, with no cells, since they may
 	// all differ where their keys do not.
@@ -191,7 +191,7 @@ func (t *Table) flush() error {
 	})
 	// The sort brings equal keys together even when they were not looked up, so
 	// it also tells when looking them up would pay again.
-	t.gaveUp, t.missing = rows > t.added-t.added/4, rows > t.added/2
+	t.gaveUp, t.outgrown = rows > t.added-t.added/4, rows > t.added/2
 	t.keys.Reset()
 	t.cells, t.wide, t.added = t.cells[:0], 0, 0
 	return err
