@@ -32,10 +32,11 @@ test-hadoop:
 	scripts/with-cluster.sh go test -tags hadoop -p 1 -count 1 -timeout 60m $(TESTFLAGS) \
 		$$(grep -rl --include '*_test.go' '^//go:build hadoop' . | xargs -n 1 dirname | sort -u)
 
+# The linter's cache is this checkout's own: a shared one replays findings under another checkout's paths.
 lint:
 	go vet -tags hadoop ./...
 	GOOS=darwin GOARCH=arm64 go vet ./...
-	$(GOLANGCI_LINT) run
+	GOLANGCI_LINT_CACHE="$(CURDIR)/.cache/lint" $(GOLANGCI_LINT) run
 	git ls-files | xargs awk 'FNR == 1 && /^#!.*sh$$/ { print FILENAME }' | xargs -t shellcheck
 
 bench: build
@@ -58,6 +59,6 @@ dist: linux-stages
 	VERSION=$(VERSION) goreleaser release --clean --snapshot
 
 clean:
-	rm -rf bin libexec dist
+	rm -rf bin libexec dist .cache
 
 include docker/docker.mk
