@@ -89,20 +89,9 @@ var errTooLong = errors.New("a line is longer than 256 MiB, the limit of the loc
 
 func eachBlock(r io.Reader, options lines.Options, each func(*lines.Block) error) error {
 	options.MaxLine = maxRecord
-	reader := lines.NewReader(r, options)
-	var block lines.Block
-	for {
-		err := reader.Read(&block)
-		switch {
-		case err == io.EOF: //nolint:errorlint // An error that wraps io.EOF is a failure, not the end.
-			return nil
-		case errors.Is(err, lines.ErrTooLong):
-			return errTooLong
-		case err == nil:
-			err = each(&block)
-		}
-		if err != nil {
-			return err
-		}
+	err := lines.Each(r, options, each)
+	if errors.Is(err, lines.ErrTooLong) {
+		return errTooLong
 	}
+	return err
 }

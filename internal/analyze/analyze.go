@@ -9,7 +9,6 @@ import (
 	"unskew/internal/engine"
 	"unskew/internal/files"
 	"unskew/internal/input"
-	"unskew/internal/lines"
 	"unskew/internal/partial"
 	"unskew/internal/record"
 	"unskew/internal/salt"
@@ -30,7 +29,6 @@ func Run(ctx context.Context, job *engine.Job, opt Options) (*Analysis, error) {
 	c := &counter{job: job, reading: job.Reading}
 	c.reading.Threads = aggregate.Threads(c.reading.Threads, job.Memory)
 	c.totals = aggregate.New(ctx, partial.Shape{Kinds: []partial.Kind{partial.Sum}}, c.reading.Threads, job.Memory)
-	c.parsers = make([]*record.Parser, c.reading.Threads)
 	defer c.totals.Close()
 
 	count, obstacle := c.countRecords, Reason("")
@@ -76,29 +74,21 @@ func mapTasks(inputs []files.File) (tasks int64) {
 type counter struct {
 	job     *engine.Job
 	reading input.Reading
-	parsers []*record.Parser // by thread
 	totals  *aggregate.Totals
 }
 
 // ones makes each partial of a batch a count of one.
 var ones = [][]decimal.Number{nil}
 
-// count is an input.Work. It parses all the fields of the job, and keeps the keys.
-func (c *counter) count(thread int, layout *record.Layout, block *lines.Block) (record.Tally, error) {
-	if c.parsers[thread] == nil {
-		c.parsers[thread] = c.reading.Spec.NewParser()
-	}
-	batch, tally, err := c.parsers[thread].Parse(layout, block)
-	if err != nil {
-		return tally, err
-	}
-	return tally, c.totals.Add(thread, &partial.Batch{Data: batch.Data, Keys: batch.Keys, Cells: ones})
+// count keeps only the keys of a batch, for which all the job's fields were parsed.
+func (c *counter) count(thread int, batch *partial.Batch) error {
+	return c.totals.Add(thread, &partial.Batch{Data: batch.Data, Keys: batch.Keys, Cells: ones})
 }
 
 func (c *counter) countRecords(ctx context.Context, opt Options) (record.Tally, *Sample, error) {
 	if needsSample(c.job.Inputs, opt.Sample) {
 		c.reading.Progress = c.job.Progress.ShowBytes("sampled", opt.Sample)
-		return readSample(ctx, c.reading, c.job.Inputs, opt.Sample, c.count)
+		return readSample(ctx, c.reading, c.job.Inputs, opt.Sample, c.reading.Parsing(c.count))
 	}
 	splits, err := c.job.Splits(ctx, c.reading.Spec)
 	if err != nil {
@@ -110,5 +100,5 @@ func (c *counter) countRecords(ctx context.Context, opt Options) (record.Tally, 
 
 func (c *counter) countSplits(ctx context.Context, inputs []files.File, splits []input.Split) (record.Tally, error) {
 	c.reading.Progress = c.job.Progress.ShowBytes("read", files.TotalSize(inputs))
-	return c.reading.Blocks(ctx, splits, c.count)
+	return c.reading.Records(ctx, splits, c.count)
 }

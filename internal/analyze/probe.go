@@ -5,6 +5,7 @@ import (
 
 	"unskew/internal/codec"
 	"unskew/internal/files"
+	"unskew/internal/input"
 )
 
 // probe tells whether a file can be read from any offset and, going by its
@@ -37,7 +38,7 @@ func probe(file files.File, fraction float64) (expansion float64, seekable bool,
 		}
 		expansion = float64(max(given, 1)) / float64(max(meter.count, 1))
 	}
-	if mark == [2]byte{0xff, 0xfe} || mark == [2]byte{0xfe, 0xff} {
+	if input.HasUTF16Mark(mark[:]) {
 		return expansion / 2, false, nil
 	}
 	return expansion, seekable, nil

@@ -55,7 +55,7 @@ func (p probe) HasUTF16() (bool, error) {
 				return context.Cause(p.ctx)
 			}
 			mark, err := firstBytes(nearest(in), 2)
-			if mark == "\xff\xfe" || mark == "\xfe\xff" {
+			if input.HasUTF16Mark([]byte(mark)) {
 				found.Store(true)
 			}
 			return err

@@ -36,8 +36,13 @@ type Work func(thread int, layout *record.Layout, block *lines.Block) (record.Ta
 
 // Records passes the partials of all good records to consume.
 func (r *Reading) Records(ctx context.Context, splits []Split, consume func(thread int, b *partial.Batch) error) (record.Tally, error) {
+	return r.Blocks(ctx, splits, r.Parsing(consume))
+}
+
+// Parsing returns the Work of Records, for a caller that finds its own blocks.
+func (r *Reading) Parsing(consume func(thread int, b *partial.Batch) error) Work {
 	parsers := make([]*record.Parser, max(r.Threads, 1))
-	return r.Blocks(ctx, splits, func(thread int, layout *record.Layout, block *lines.Block) (record.Tally, error) {
+	return func(thread int, layout *record.Layout, block *lines.Block) (record.Tally, error) {
 		if parsers[thread] == nil {
 			parsers[thread] = r.Spec.NewParser()
 		}
@@ -46,7 +51,7 @@ func (r *Reading) Records(ctx context.Context, splits []Split, consume func(thre
 			return tally, err
 		}
 		return tally, consume(thread, batch)
-	})
+	}
 }
 
 // Blocks passes each block to work. Threads take a split each, and when none is

@@ -123,16 +123,23 @@ func extend(head *record.Head, stream io.Reader) error {
 	return err
 }
 
+// HasUTF16Mark reports whether a file that starts with head may be UTF-16.
+func HasUTF16Mark(head []byte) bool {
+	return bytes.HasPrefix(head, []byte("\xff\xfe")) || bytes.HasPrefix(head, []byte("\xfe\xff"))
+}
+
 // isUTF16 looks for a byte order mark, and also for a line end in two bytes or
 // none at all: keys may be any bytes, FF FE among them.
 func isUTF16(head []byte) bool {
-	for mark, ends := range map[string][2]string{"\xff\xfe": {"\n\x00", "\r\x00"}, "\xfe\xff": {"\x00\n", "\x00\r"}} {
-		if bytes.HasPrefix(head, []byte(mark)) {
-			return bytes.Contains(head, []byte(ends[0])) || bytes.Contains(head, []byte(ends[1])) ||
-				!bytes.ContainsAny(head, "\r\n") && bytes.IndexByte(head, 0) >= 0
-		}
+	if !HasUTF16Mark(head) {
+		return false
 	}
-	return false
+	lf, cr := "\n\x00", "\r\x00"
+	if head[0] == 0xfe {
+		lf, cr = "\x00\n", "\x00\r"
+	}
+	return bytes.Contains(head, []byte(lf)) || bytes.Contains(head, []byte(cr)) ||
+		!bytes.ContainsAny(head, "\r\n") && bytes.IndexByte(head, 0) >= 0
 }
 
 // foreign names the files whose bytes would otherwise be counted as odd keys.

@@ -87,6 +87,23 @@ func (r *Reader) Read(b *Block) error {
 	return err
 }
 
+// Each passes the blocks of source to use, in order, up to the first error.
+func Each(source io.Reader, opt Options, use func(*Block) error) error {
+	var block Block
+	for reader := NewReader(source, opt); ; {
+		err := reader.Read(&block)
+		if err == io.EOF { //nolint:errorlint // An error that wraps io.EOF is a failure, not the end.
+			return nil
+		}
+		if err != nil {
+			return err
+		}
+		if err := use(&block); err != nil {
+			return err
+		}
+	}
+}
+
 // cut reads until b holds a whole line, and carries over what follows its last.
 func (r *Reader) cut(b *Block) error {
 	b.Data = append(b.Data[:0], r.carry...)

@@ -30,7 +30,7 @@ func Reduce(ctx context.Context, reducer []string, stdin io.Reader, w io.Writer)
 	fed := make(chan error, 1)
 	go func() {
 		defer feed.Close()
-		fed <- eachBlock(stdin, func(block *lines.Block) error {
+		fed <- lines.Each(stdin, lines.Options{}, func(block *lines.Block) error {
 			// A reducer may stop reading. Its exit code and the keys it left decide.
 			if _, err := feed.Write(r.desalt(block)); !errors.Is(err, syscall.EPIPE) {
 				return err

@@ -10,7 +10,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"os/exec"
 	"strings"
@@ -65,7 +64,7 @@ func run(ctx context.Context, words []string, stdin *os.File, each func(*lines.B
 	}
 	stdin.Close() // so that its writer learns when the child stops reading
 	defer context.AfterFunc(ctx, func() { stdout.Close() })()
-	if err := eachBlock(stdout, each); err != nil {
+	if err := lines.Each(stdout, lines.Options{}, each); err != nil {
 		kill()
 		_ = child.Wait() // it was killed
 		return err
@@ -78,18 +77,4 @@ func run(ctx context.Context, words []string, stdin *os.File, each func(*lines.B
 		return &ExitError{words[0], exit.ExitCode()}
 	}
 	return err
-}
-
-func eachBlock(source io.Reader, each func(*lines.Block) error) error {
-	var block lines.Block
-	for reader := lines.NewReader(source, lines.Options{}); ; {
-		if err := reader.Read(&block); errors.Is(err, io.EOF) {
-			return nil
-		} else if err != nil {
-			return err
-		}
-		if err := each(&block); err != nil {
-			return err
-		}
-	}
 }

@@ -11,6 +11,7 @@ import (
 
 	"unskew/internal/keysort"
 	"unskew/internal/memory"
+	"unskew/internal/prefetch"
 	"unskew/internal/scan"
 	"unskew/internal/spill"
 	"unskew/local/internal/record"
@@ -40,7 +41,6 @@ type Space struct {
 	shortRuns        bool
 	partitionBytes   int
 	sorter           keysort.Sorter
-	touched          byte // keeps the loads that warm the cache from being optimised away
 }
 
 // Options shape a Space.
@@ -145,14 +145,12 @@ func (s *Space) partitionOf(e keysort.Entry) int {
 func (s *Space) source(entries []keysort.Entry) record.Source {
 	return func(out record.Sink) error {
 		padded, keys, skip := s.arena[:cap(s.arena)], s.keys, uint32(s.partitionBytes)
-		for batch := range slices.Chunk(entries, 64) {
-			// Records lie all over the arena. In a loop this short, their cache
-			// misses overlap.
-			var touched byte
-			for _, e := range batch {
-				touched += padded[keys[e.ID].Start] + padded[keys[e.ID+1].Start]
+		var bounds [2 * 64]uint32
+		for batch := range slices.Chunk(entries, len(bounds)/2) {
+			for i, e := range batch { // records lie all over the arena
+				bounds[2*i], bounds[2*i+1] = keys[e.ID].Start, keys[e.ID+1].Start
 			}
-			s.touched = touched
+			prefetch.Text(padded, 1, bounds[:2*len(batch)])
 			for _, e := range batch {
 				key, end := keys[e.ID], keys[e.ID+1].Start
 				if err := out(padded[key.Start+skip:key.End], padded[key.End:end]); err != nil {
