@@ -65,6 +65,9 @@ func runAnalyze(c *cli.Context) (err error) {
 	if err != nil {
 		return err
 	}
+	if opt.Mapper != nil && job.Log == nil {
+		opt.Mapper.Log = io.Discard
+	}
 	result.Analysis, err = analyze.Run(c.Context, job, opt)
 	if job.Progress.Stop(); err != nil {
 		return err

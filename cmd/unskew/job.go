@@ -2,7 +2,6 @@ package main
 
 import (
 	"cmp"
-	"fmt"
 	"math"
 	"os"
 	"runtime"
@@ -33,6 +32,7 @@ func processFlags() []cli.Flag {
 	return []cli.Flag{
 		&cli.IntFlag{Name: "threads", Base: 10, Usage: "work on `N` threads", DefaultText: "all cores"},
 		command.MemoryFlag("half of the machine's or container's"),
+		&cli.BoolFlag{Name: "quiet", DisableDefaultText: true, Usage: "show no notes and no progress, only errors"},
 	}
 }
 
@@ -59,15 +59,17 @@ func newJob(c *cli.Context, reading input.Reading) (job *engine.Job, err error) 
 	if job.Inputs, err = command.Inputs(c); err != nil {
 		return nil, err
 	}
-	job.Progress = progress.Start()
+	if !c.Bool("quiet") {
+		job.Log, job.Progress = os.Stderr, progress.Start()
+	}
 	return job, nil
 }
 
-func reportDropped(tally record.Tally) {
+func reportDropped(job *engine.Job, tally record.Tally) {
 	if tally.Blank > 0 {
-		fmt.Fprintf(os.Stderr, "unskew: dropped %d blank line(s); --keep-blank counts them under the empty key\n", tally.Blank)
+		job.Notef("dropped %d blank line(s); --keep-blank counts them under the empty key", tally.Blank)
 	}
 	if tally.Bad > 0 {
-		fmt.Fprintf(os.Stderr, "unskew: skipped %d bad record(s)\n", tally.Bad)
+		job.Notef("skipped %d bad record(s)", tally.Bad)
 	}
 }

@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"math"
-	"os"
 	"slices"
 	"strings"
 
@@ -92,10 +91,10 @@ func runJob(c *cli.Context) error {
 	if name == "direct" {
 		tally, err = engine.Direct(c.Context, job)
 	} else {
-		tally, err = drive(c, name, &engine.Driver{Job: job, Options: options, Log: os.Stderr})
+		tally, err = drive(c, name, &engine.Driver{Job: job, Options: options})
 	}
 	if job.Progress.Stop(); err == nil {
-		reportDropped(tally)
+		reportDropped(job, tally)
 	}
 	return err
 }
@@ -166,7 +165,7 @@ const mergeChoices = `a split key is reduced in shares, and --merge must say how
   --merge REDUCER      if it can reduce its own output, as for a sum, a minimum or a maximum,
                        but not for a count of lines, a mean or a median
   --merge PROGRAM      otherwise: for a mean, have the reducer print sum and count, and divide here
-To run the job as it is, with no salts, use unskew streaming`
+  To run the job as it is, with no salts, use unskew streaming`
 
 func ownJob(c *cli.Context) (*plan.Own, error) {
 	given := func(flag string) bool { return len(argv.Split(c.String(flag))) > 0 }

@@ -11,6 +11,8 @@ import (
 	"syscall"
 
 	"github.com/urfave/cli/v2"
+
+	"unskew/internal/message"
 )
 
 // version is set by the linker in builds made with make.
@@ -66,7 +68,7 @@ func Main(app *cli.App) {
 		code = coded.ExitCode()
 	}
 	if err.Error() != "" {
-		fmt.Fprintf(os.Stderr, "%s: %v\n", app.Name, err)
+		message.Printf(os.Stderr, app.Name, "%v", err)
 	}
 	os.Exit(code)
 }

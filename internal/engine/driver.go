@@ -24,7 +24,6 @@ type Driver struct {
 	*Job
 	Options plan.Options
 	Runner  Runner
-	Log     io.Writer // for what the user should know besides the rows
 
 	request *plan.Request
 	tally   record.Tally
@@ -53,13 +52,13 @@ func (d *Driver) DryRun(ctx context.Context) error {
 		return err
 	}
 	for _, reason := range p.Reasons {
-		d.logf("%s", reason)
+		d.Notef("%s", reason)
 	}
 	if last := p.Jobs[len(p.Jobs)-1]; last.Optional {
-		d.logf("a run skips %s if the parts before it are small", last.Name)
+		d.Notef("a run skips %s if the parts before it are small", last.Name)
 	}
 	if d.Reading.SkipBad > 0 {
-		d.logf("a run holds the whole job to --skip-bad; these commands hold each task to it")
+		d.Notef("a run holds the whole job to --skip-bad; these commands hold each task to it")
 	}
 	_, err = io.WriteString(d.Progress.Before(d.Stdout), p.Script(d.request))
 	return err
@@ -77,7 +76,7 @@ func (d *Driver) Run(ctx context.Context) (record.Tally, error) {
 		}
 		defer func() {
 			if err := files.RemoveAll(scratch); err != nil {
-				d.logf("temporary files are left: %v", err)
+				d.Notef("temporary files are left: %v", err)
 			}
 		}()
 		p, err := d.setUp(ctx)
@@ -208,7 +207,7 @@ func (d *Driver) runJob(ctx context.Context, job plan.Job) error {
 			d.Reading.SkipBad, d.tally.Bad)
 	}
 	if len(result.loads) > 1 {
-		d.logf("%s: %s", job.Name, describeLoads(result.loads))
+		d.Notef("%s: %s", job.Name, describeLoads(result.loads))
 	}
 	return nil
 }
@@ -243,9 +242,4 @@ func (d *Driver) withUsersNames(err error) error {
 		return errors.New(text)
 	}
 	return err
-}
-
-func (d *Driver) logf(format string, args ...any) {
-	d.Progress.Show(nil)
-	fmt.Fprintf(d.Log, "unskew: "+format+"\n", args...)
 }

@@ -10,6 +10,7 @@ import (
 
 	"unskew/internal/files"
 	"unskew/internal/input"
+	"unskew/internal/message"
 	"unskew/internal/output"
 	"unskew/internal/progress"
 )
@@ -23,9 +24,18 @@ type Job struct {
 
 	Dir      string    // for part files and _SUCCESS; it must not exist
 	Stdout   io.Writer // takes the rows if there is no Dir
+	Log      io.Writer // takes the notes, if it is set
 	Progress *progress.Line
 
 	out *files.Output // Dir, while deliver runs
+}
+
+// Notef tells the user something that is neither a row nor an error. It may be
+// called from several goroutines at once.
+func (j *Job) Notef(format string, args ...any) {
+	if j.Log != nil {
+		message.Printf(j.Progress.Above(j.Log), "unskew", format, args...)
+	}
 }
 
 // deliver claims Dir, and has work fill it. Nothing is left of Dir if that fails.

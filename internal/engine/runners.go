@@ -141,7 +141,7 @@ func (h hadoopRunner) run(ctx context.Context, d *Driver, job plan.Job) (outcome
 	counters, err := h.client.Run(ctx, job.Args(), func(p yarn.Progress) {
 		if !announced && p.TrackingURL != "" {
 			announced = true
-			d.logf("%s is running; follow it at %s", job.Name, p.TrackingURL)
+			d.Notef("%s is running; follow it at %s", job.Name, p.TrackingURL)
 		}
 		text := fmt.Sprintf("%s: map %d %%", job.Name, p.Map)
 		if job.Reducers > 0 {
@@ -153,7 +153,7 @@ func (h hadoopRunner) run(ctx context.Context, d *Driver, job plan.Job) (outcome
 		d.Progress.Show(func() string { return text })
 	})
 	if err != nil && ctx.Err() != nil && err.Error() != ctx.Err().Error() {
-		d.logf("%v", err) // the job may still run, and the command's last word will be the signal
+		d.Notef("%v", err) // the job may still run, and the command's last word will be the signal
 	}
 	if failed, ok := errors.AsType[*yarn.JobError](err); ok {
 		failed.Stderr = slices.DeleteFunc(failed.Stderr, masterNoise.MatchString)

@@ -20,9 +20,9 @@ func (disk) Stat(name string) (Entry, error) {
 	entry := diskStream(name)
 	switch {
 	case info.IsDir():
-		entry.IsDir, entry.Size = true, 0
+		entry.IsDir, entry.Size, entry.Identity = true, 0, diskIdentity(info)
 	case info.Mode().IsRegular() && sizeIsTrue(name, info.Size()):
-		entry.Size = info.Size()
+		entry.Size, entry.Identity = info.Size(), diskIdentity(info)
 	}
 	return entry, nil
 }

@@ -21,6 +21,7 @@ type File struct {
 	Size        int64  // -1 for a stream, which is read once, from its start
 	BlockSize   int64  // as Hadoop sees it: 32 MiB on a local disk
 	Replication int
+	Identity    Identity `json:",omitzero"`
 }
 
 // An Entry is a file or a directory.
@@ -39,7 +40,8 @@ func hidden(name string) bool { return strings.HasPrefix(name, "_") || strings.H
 
 // Open returns the file's bytes from offset up to Size, unbuffered. What was
 // appended since the listing is left out, so that all ranges see one file. If
-// it ends early, Read fails with ErrCutShort.
+// it ends early, the error matches ErrCutShort, and if it has been replaced or
+// rewritten, ErrChanged.
 func (f File) Open(offset int64) (io.ReadCloser, error) {
 	switch {
 	case offset < 0 || f.Size < 0 && offset > 0:
@@ -52,10 +54,14 @@ func (f File) Open(offset int64) (io.ReadCloser, error) {
 	if err != nil || f.Size < 0 {
 		return r, err
 	}
+	if err := f.checkOpened(r); err != nil {
+		r.Close()
+		return nil, err
+	}
 	return &sizedReader{r, f, offset}, nil
 }
 
-// A sizedReader holds a file to its listed size.
+// A sizedReader holds a file to its listed size and identity.
 type sizedReader struct {
 	io.ReadCloser
 	file   File
@@ -70,8 +76,12 @@ func (r *sizedReader) Read(p []byte) (int, error) {
 	n, err := r.ReadCloser.Read(p[:min(int64(len(p)), left)])
 	r.offset += int64(n)
 	if errors.Is(err, io.EOF) && int64(n) < left {
-		err = fmt.Errorf("%s: %w (it had %d bytes, and now has none at %d); run again when nothing is changing it",
-			r.file.Path, ErrCutShort, r.file.Size, r.offset)
+		return n, r.file.errCutShort(r.offset)
+	}
+	if onDisk, ok := r.ReadCloser.(*os.File); ok && r.file.Identity.Inode != 0 {
+		if err := r.file.checkOnDisk(onDisk); err != nil {
+			return 0, err
+		}
 	}
 	return n, err
 }

@@ -80,7 +80,7 @@ type listing struct {
 
 func (l *listing) add(entry Entry) error {
 	if !entry.IsDir {
-		l.files = append(l.files, entry.File)
+		l.files = append(l.files, entry.withChecksum())
 		return nil
 	}
 	if IsLocal(entry.Path) {

@@ -48,6 +48,7 @@ func (r *Request) Place(sources []files.File, workDir string) {
 			if r.Own != nil || (&record.Spec{}).FormatOf(extension) == record.Text {
 				extension = ""
 			}
+			in.Identity = files.Identity{}
 			in.Path = files.Join(r.Scratch, inputsDir, fmt.Sprintf("%07d%s", i, strings.ToLower(extension+suffix)))
 		}
 		r.Inputs = append(r.Inputs, in)

@@ -56,7 +56,14 @@ func (l *Line) Show(describe func() string) {
 	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.describe = describe; describe == nil && l.shown {
+	l.describe = describe
+	if describe == nil {
+		l.erase()
+	}
+}
+
+func (l *Line) erase() {
+	if l.shown {
 		fmt.Fprint(os.Stderr, "\r\x1b[K")
 		l.shown = false
 	}
@@ -88,6 +95,26 @@ type stopper struct {
 func (s stopper) Write(p []byte) (int, error) {
 	s.line.Stop()
 	return s.w.Write(p)
+}
+
+// Above returns a writer of whole lines to w, after which the line comes back.
+func (l *Line) Above(w io.Writer) io.Writer {
+	if l == nil {
+		return w
+	}
+	return eraser{l, w}
+}
+
+type eraser struct {
+	line *Line
+	w    io.Writer
+}
+
+func (e eraser) Write(p []byte) (int, error) {
+	e.line.mu.Lock()
+	defer e.line.mu.Unlock()
+	e.line.erase()
+	return e.w.Write(p)
 }
 
 // Stop removes the line for good.
