@@ -37,7 +37,7 @@ func TestFailedTasks(t *testing.T) {
 		"bad number":  {local.Job{Mapper: "sed s/^/LongValueSum:/", Reducer: "aggregate"}, "_m_", 0, `"and a value" is not`, ""},
 		"floods stderr": {
 			local.Job{Mapper: shell(`cat >&2; head -c 3000000 /dev/zero >&2; printf "\nreporter:status:sad\nlast \033[2J" >&2; exit 1`)},
-			"_m_", 1, "status: \"sad\"\nthe end of its stderr:\nlast \\x1b[2J", "last \x1b[2J",
+			"_m_", 1, "status: \"sad\"\n  the end of its stderr:\n    last \\x1b[2J", "last \x1b[2J",
 		},
 		"hangs": {
 			local.Job{Mapper: shell("echo waiting >&2; sleep 600"), Properties: map[string]string{"mapreduce.task.timeout": "500"}},

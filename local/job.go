@@ -9,6 +9,7 @@ package local
 import (
 	"fmt"
 	"io"
+	"strings"
 )
 
 // A Job describes a Streaming job. Fields mean what the options of "hadoop jar
@@ -94,10 +95,10 @@ func (e *TaskError) Error() string {
 		text += fmt.Sprintf(" (the last of %d attempts)", e.Attempts)
 	}
 	if e.Status != "" {
-		text += fmt.Sprintf("\nits last status: %q", e.Status)
+		text += fmt.Sprintf("\n  its last status: %q", e.Status)
 	}
 	if e.Stderr != "" {
-		text += "\nthe end of its stderr:\n" + printable(e.Stderr)
+		text += "\n  the end of its stderr:\n    " + strings.ReplaceAll(printable(e.Stderr), "\n", "\n    ")
 	}
 	return text
 }

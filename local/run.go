@@ -18,6 +18,7 @@ import (
 
 	"unskew/internal/codec"
 	"unskew/internal/files"
+	"unskew/internal/message"
 	"unskew/local/internal/shuffle"
 )
 
@@ -109,7 +110,7 @@ func (r *runner) logf(format string, args ...any) {
 	if r.log != nil {
 		r.logMu.Lock()
 		defer r.logMu.Unlock()
-		fmt.Fprintln(r.log, printable(fmt.Sprintf(format, args...)))
+		fmt.Fprintln(r.log, message.Escape(fmt.Sprintf(format, args...)))
 	}
 }
 

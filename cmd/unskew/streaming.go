@@ -8,6 +8,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"unskew/internal/chart"
+	"unskew/internal/message"
 	"unskew/internal/partition"
 	"unskew/local"
 )
@@ -92,5 +93,5 @@ func reportStreaming(w io.Writer, job local.Job, result *local.Result) {
 		fmt.Fprintf(w, "Input records by reducer (the busiest has %.2f times the mean):\n", partition.Imbalance(loads))
 		_ = chart.Chart{Series: []chart.Series{{Values: loads}}}.Write(w) // The job has succeeded all the same.
 	}
-	fmt.Fprintf(w, "Output directory: %s\n", job.Output)
+	fmt.Fprintf(w, "Output directory: %s\n", message.Escape(job.Output))
 }

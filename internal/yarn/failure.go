@@ -60,9 +60,9 @@ func (e *JobError) Error() string {
 	}
 	text += indented(e.Stderr)
 	if e.LogsErr != nil {
-		text += fmt.Sprintf("\nthe task's own message could not be fetched (%v); try: yarn logs -applicationId %s", e.LogsErr, applicationOf(e.JobID))
+		text += fmt.Sprintf("\n  the task's own message could not be fetched (%v); try: yarn logs -applicationId %s", e.LogsErr, applicationOf(e.JobID))
 	}
-	return text + "\nthe job's page is " + e.TrackingURL
+	return text + "\n  the job's page is " + e.TrackingURL
 }
 
 func (e *JobError) cause() string {
