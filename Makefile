@@ -1,7 +1,7 @@
 PREFIX  ?= /usr/local
 VERSION ?= $(shell git describe --tags --long --always --dirty 2>/dev/null || echo unknown)
 BUILD    = CGO_ENABLED=0 go build -trimpath -tags urfave_cli_no_docs -ldflags '-s -w -X unskew/internal/command.version=$(VERSION)'
-# Flags for go test, such as -race, and for the benchmarks, such as -only '^run/'.
+# Flags for go test, such as -race, and for the benchmarks, such as -only groupby.
 TESTFLAGS  ?=
 BENCHFLAGS ?=
 GOLANGCI_LINT ?= go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.12.2

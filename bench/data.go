@@ -1,50 +1,56 @@
 package main
 
-// A recipe is a shell script that writes an input to $OUT, from at most one
-// other input, which it finds in $IN.
-type recipe struct{ from, script string }
+import "io"
+
+// A recipe makes an input. It is either a function, or a shell script that
+// writes to $OUT, from at most one other input, which it finds in $IN.
+type recipe struct {
+	from, script string
+	write        func(w io.Writer, records int)
+}
 
 func generated(flags string) recipe {
 	return recipe{script: `unskew gen ` + flags + ` >"$OUT"`}
 }
 
 func rewritten(from, program string) recipe {
-	return recipe{from, `mawk '` + program + `' "$IN" >"$OUT"`}
+	return recipe{from: from, script: `mawk '` + program + `' "$IN" >"$OUT"`}
 }
 
 func filtered(from, pipeline string) recipe {
-	return recipe{from, `<"$IN" ` + pipeline + ` >"$OUT"`}
+	return recipe{from: from, script: `<"$IN" ` + pipeline + ` >"$OUT"`}
 }
 
 // Inputs are kept between runs, and made again when their recipe changes.
 var recipes = map[string]recipe{
+	"groupby.csv":  {write: writeGroupBy},
+	"stations.txt": {write: writeStations},
+
 	"classic.txt": generated(`--records $RECORDS`),
 	"zipf.txt":    generated(`--records $RECORDS --kind zipf`),
 	"unique.txt":  generated(`--records $RECORDS --kind unique`),
-	"uniform.txt": generated(`--records $RECORDS --kind zipf --keys 100000 --exponent 1e-9`),
 	"one.txt":     {script: `printf 'key\t1\n' >"$OUT"`},
 
 	"zipf-10x.txt":   generated(`--records ${RECORDS}0 --kind zipf`),
 	"unique-10x.txt": generated(`--records ${RECORDS}0 --kind unique`),
 
 	// Keys of 96 bytes that differ from the start, and of 60 that differ only near the end.
-	"long.txt":     rewritten("zipf.txt", `{ k = $1 $1 $1; print k k k k, $2 }`),
-	"urls.txt":     rewritten("zipf.txt", `{ print "https://shop.example.com/catalog/" ($1 < "8" ? "books" : "music") "/item?number=" $1, $2 }`),
-	"sorted.txt":   filtered("unique.txt", `sort`),
-	"reversed.txt": filtered("unique.txt", `sort -r`),
-	"grouped.txt":  filtered("zipf.txt", `sort -s -k1,1`),
+	"long.txt":    rewritten("zipf.txt", `{ k = $1 $1 $1; print k k k k, $2 }`),
+	"urls.txt":    rewritten("zipf.txt", `{ print "https://shop.example.com/catalog/" ($1 < "8" ? "books" : "music") "/item?number=" $1, $2 }`),
+	"sorted.txt":  filtered("unique.txt", `sort`),
+	"grouped.txt": filtered("zipf.txt", `sort -s -k1,1`),
 	// Half the lines have the hot key, which changes a hundred times.
 	"moving.txt":  rewritten("zipf.txt", `NR % 2 { $1 = "hot" int(NR * 100 / ENVIRON["RECORDS"]) } { print }`),
 	"wide.txt":    rewritten("zipf.txt", `NR % 5 == 0 { w = $3 " " $4 " " $5; w = w " " w " " w " " w; print $1, $2, w, w, w, w }`),
 	"crlf.txt":    rewritten("zipf.txt", `{ print $0 "\r" }`),
 	"words.txt":   rewritten("zipf.txt", `{ printf "%s%s", $1, NR % 10 ? " " : "\n" } END { if (NR % 10) print "end" }`),
-	"small-files": {"zipf.txt", `mkdir "$OUT" && split -a 4 -l $((RECORDS / 5000 + 1)) "$IN" "$OUT/part-"`},
+	"small-files": {from: "zipf.txt", script: `mkdir "$OUT" && split -a 4 -l $((RECORDS / 5000 + 1)) "$IN" "$OUT/part-"`},
 
 	// Amounts of 18 digits, the most that DuckDB reads at its usual speed, and a few of 30.
 	"decimals.txt":      rewritten("zipf.txt", `{ printf "%s %d%s%07d\n", $1, 100000 + NR % 899999, $2, NR % 9999991 }`),
 	"huge-decimals.txt": rewritten("decimals.txt", `NR % 50 == 0 { printf "%s%012d\n", $0, NR }`),
 
-	"quoted.csv": rewritten("zipf.txt", `BEGIN { print "key,amount,note" }
+	"quoted.csv": rewritten("zipf.txt", `BEGIN { print "k,v,note" }
 		{ printf "\"%s\",%s,\"%s, %s\"\n", $1, $2, $3, NR % 8 ? $4 : "\"\"" $4 "\"\"" }`),
 	"zipf.jsonl": rewritten("zipf.txt", `{ printf "{\"user\":{\"id\":\"%s\"},\"amount\":%s,\"note\":\"%s %s\"}\n", $1, $2, $3, $4 }`),
 	// The classic keys, each line with a value of its own.

@@ -1,13 +1,13 @@
-// Bench races unskew against its peers on generated data, checks that both
-// wrote the same rows, and prints the results as Markdown. Build bin/ first,
-// and run it from the root of the checkout:
+// Bench races unskew against its peers on generated data, checks that all wrote
+// the same rows, and prints the results as Markdown. Build bin/ first, and run
+// it from the root of the checkout:
 //
-//	go run ./bench                     # everything
-//	go run ./bench -only '^run/'       # one group
-//	go run ./bench -only zipf -list    # the commands of some races
+//	go run ./bench                          # the races in the geometric mean
+//	go run ./bench -only .                  # everything
+//	go run ./bench -only zipf -ours -list   # our commands in some races
 //
-// The races are in races.go and their inputs in data.go. It exits with 1 when
-// a command fails or rows differ; a missed target is only marked.
+// The races against DuckDB, Polars and ClickHouse are in jobs.go, the others in
+// races.go, and their inputs in data.go.
 package main
 
 import (
@@ -15,123 +15,115 @@ import (
 	"errors"
 	"flag"
 	"fmt"
-	"io"
-	"log"
 	"os"
-	"os/exec"
-	"os/signal"
 	"path/filepath"
-	"regexp"
 	"runtime"
 	"slices"
-	"strings"
-	"syscall"
+	"strconv"
 
-	"unskew/internal/codec"
+	"unskew/bench/race"
 	"unskew/internal/gen"
 )
 
+const (
+	peersFile        = "bench/peers.py"
+	requirementsFile = "bench/requirements.txt"
+)
+
 var (
-	records = flag.Int64("records", gen.DefaultRecords, "lines in each input; the targets are set for the default")
-	only    = flag.String("only", "", "run the races whose group/name matches this `regexp`")
-	runs    = flag.Int("runs", 3, "take the best of this many runs")
-	threads = flag.Int("threads", runtime.GOMAXPROCS(0), "threads for both sides")
-	bin     = flag.String("bin", "bin", "the `directory` of our commands")
-	cache   = flag.String("data", "", "the `directory` that keeps the inputs (default unskew/bench in the user's cache)")
-	list    = flag.Bool("list", false, "print the races' commands, and run nothing")
-	drained = flag.String("drain", "", "only decompress this `file`, as the peer of the codec group does")
+	records     = flag.Int("records", gen.DefaultRecords, "records in each input; the targets are set for the default")
+	threads     = flag.Int("threads", runtime.GOMAXPROCS(0), "threads for every side")
+	cacheDir    = flag.String("data", "", "the `directory` that keeps inputs and peers (default unskew/bench in the user's cache)")
+	prepareOnly = flag.Bool("prepare", false, "make the races' inputs and install their peers, and run nothing")
+	drained     = flag.String("drain", "", "only decompress this `file`, as the peer of the codec group does")
 )
 
 func main() {
-	log.SetFlags(0)
-	log.SetPrefix("bench: ")
-	flag.Parse()
-	if err := run(); err != nil {
-		log.Fatal(err)
-	}
+	race.Main(race.Options{Only: "^(groupby|skew)/", Runs: 3}, run)
 }
 
-func run() error {
+func run(ctx context.Context, o race.Options) error {
 	if *drained != "" {
 		return drain(*drained)
 	}
-	if flag.NArg() > 0 || *runs < 1 || *threads < 1 || *records < 1000 {
-		return errors.New("give only flags, with -runs and -threads at least 1 and -records at least 1000")
+	if *threads < 1 || *records < 1000 {
+		return errors.New("-threads must be at least 1, and -records at least 1000")
 	}
-	pattern, err := regexp.Compile(*only)
+	chosen, err := o.Choose(races())
 	if err != nil {
 		return err
 	}
-	chosen := slices.DeleteFunc(races(), func(r race) bool { return !pattern.MatchString(r.name) })
-	if len(chosen) == 0 {
-		return fmt.Errorf("no race matches %q; see -list", *only)
+	root, err := cacheRoot()
+	if err != nil {
+		return err
 	}
-	if *list {
-		for _, r := range chosen {
-			fmt.Printf("%s\n\t%s\n\t%s\n", r.name, r.ours.script, r.peer.script)
-		}
+	venv := filepath.Join(root, "peers")
+	shell, err := newShell(o.Bin, filepath.Join(root, strconv.Itoa(*records)), venv)
+	if err != nil {
+		return err
+	}
+	if o.List {
+		shell.List(chosen)
 		return nil
 	}
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGPIPE)
-	defer stop()
-	t, err := newTrack(chosen)
+	if err := os.MkdirAll(shell.Dir, 0o777); err != nil {
+		return err
+	}
+	scratch, err := os.MkdirTemp(root, "scratch-")
 	if err != nil {
 		return err
 	}
-	defer os.RemoveAll(t.scratch)
-	return report(ctx, t, chosen)
+	defer os.RemoveAll(scratch)
+	c := cache{shell, scratch}
+	if slices.ContainsFunc(chosen, needsPython) {
+		if err := c.installPeers(ctx, venv); err != nil {
+			return fmt.Errorf("installing the peers: %w", err)
+		}
+	}
+	for _, input := range race.Inputs(chosen) {
+		if err := c.prepare(ctx, input); err != nil {
+			return fmt.Errorf("making %s: %w", input, err)
+		}
+	}
+	if *prepareOnly {
+		return nil
+	}
+	// Without sync, the disk would still be writing new inputs during the races.
+	if _, err := shell.Run(ctx, "sync"); err != nil {
+		return err
+	}
+	fmt.Printf("%d records, %d threads, best of %d, %s/%s.\n", *records, *threads, o.Runs, runtime.GOOS, runtime.GOARCH)
+	track := race.Track{Shell: shell, Scratch: scratch, Runs: o.Runs}
+	return track.Report(ctx, os.Stdout, chosen)
 }
 
-// newTrack finds the programs and makes the directories that the races need.
-func newTrack(races []race) (*track, error) {
-	commands, err := filepath.Abs(*bin)
-	if err != nil {
-		return nil, err
+func cacheRoot() (string, error) {
+	if *cacheDir != "" {
+		return filepath.Abs(*cacheDir)
 	}
-	if _, err := exec.LookPath(filepath.Join(commands, "unskew")); err != nil {
-		return nil, fmt.Errorf("%s holds no unskew; run make first", commands)
-	}
-	duckdb, err := findDuckDB()
-	if err != nil && slices.ContainsFunc(races, func(r race) bool { return strings.Contains(r.peer.script, "$DUCKDB") }) {
-		return nil, err
-	}
+	home, err := os.UserCacheDir()
+	return filepath.Join(home, "unskew", "bench"), err
+}
+
+func newShell(bin, inputs, venv string) (*race.Shell, error) {
 	self, err := os.Executable()
 	if err != nil {
 		return nil, err
 	}
-	if *cache == "" {
-		home, err := os.UserCacheDir()
-		if err != nil {
-			return nil, err
-		}
-		*cache = filepath.Join(home, "unskew", "bench")
-	}
-	data, err := filepath.Abs(filepath.Join(*cache, fmt.Sprint(*records)))
+	peers, err := filepath.Abs(peersFile)
 	if err != nil {
 		return nil, err
 	}
-	if err := os.MkdirAll(data, 0o777); err != nil {
-		return nil, err
-	}
-	scratch, err := os.MkdirTemp(data, "scratch-")
-	return &track{data: data, scratch: scratch, env: append(os.Environ(),
-		"PATH="+commands+":"+os.Getenv("PATH"), "LC_ALL=C", "DUCKDB="+duckdb, "BENCH="+self,
-		fmt.Sprint("RECORDS=", *records), fmt.Sprint("THREADS=", *threads), fmt.Sprint("GOMAXPROCS=", *threads),
-	)}, err
+	return race.NewShell(bin, inputs, map[string]string{
+		"BENCH":      self,
+		"PYTHON":     filepath.Join(venv, "bin", "python"),
+		"PEERS":      peers,
+		"RECORDS":    strconv.Itoa(*records),
+		"THREADS":    strconv.Itoa(*threads),
+		"GOMAXPROCS": strconv.Itoa(*threads),
+	})
 }
 
-func drain(name string) error {
-	f, err := os.Open(name)
-	if err != nil {
-		return err
-	}
-	defer f.Close()
-	r, err := codec.NewReader(name, f)
-	if err != nil {
-		return err
-	}
-	defer r.Close()
-	// Hiding Discard's ReadFrom keeps it from reading in small pieces.
-	_, err = io.CopyBuffer(struct{ io.Writer }{io.Discard}, r, make([]byte, 128<<10))
-	return err
+func needsPython(r race.Race) bool {
+	return slices.ContainsFunc(r.Peers, func(s race.Side) bool { return s.SelfTimed })
 }

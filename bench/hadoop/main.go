@@ -1,84 +1,102 @@
-// Hadoop races unskew against Java jobs on one cluster, checks that both gave
+// Hadoop races unskew against Java jobs on one cluster, checks that all gave
 // the same rows, and prints the results as Markdown. Build bin/ first:
 //
-//	scripts/with-cluster.sh go run ./bench/hadoop                          # everything
-//	scripts/with-cluster.sh go run ./bench/hadoop -only tuned -scale 0.01  # a quick look
+//	scripts/with-cluster.sh go run ./bench/hadoop                         # everything
+//	scripts/with-cluster.sh go run ./bench/hadoop -only zipf -scale 0.01  # a quick look
 //
-// The races are in races.go and the peers in FirstWords.java. It exits with 1
-// when a job fails or rows differ; a missed target is only marked.
+// The races are in races.go and the peers in FirstWords.java.
 package main
 
 import (
 	"context"
+	"crypto/rand"
+	_ "embed"
 	"errors"
 	"flag"
 	"fmt"
 	"log"
+	"math"
 	"os"
-	"os/signal"
-	"regexp"
-	"slices"
-	"syscall"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+
+	"unskew/bench/race"
 )
 
 var (
-	only  = flag.String("only", "", "run the races whose name matches this `regexp`")
 	scale = flag.Float64("scale", 1, "multiply the lines of each input by this; the targets are set for 1")
-	runs  = flag.Int("runs", 1, "take the best of this many runs")
-	bin   = flag.String("bin", "bin", "the `directory` of our commands")
+	slots = flag.Int("slots", 2, "how many tasks the cluster runs at once, for the tuned Java job")
 )
 
+//go:embed FirstWords.java
+var peersSource []byte
+
 func main() {
-	log.SetFlags(0)
-	log.SetPrefix("bench: ")
-	flag.Parse()
-	if err := run(); err != nil {
-		log.Fatal(err)
-	}
+	race.Main(race.Options{Runs: 1}, run)
 }
 
-func run() (err error) {
-	pattern, err := regexp.Compile(*only)
+func run(ctx context.Context, o race.Options) (err error) {
+	if *scale < 0.0001 || *slots < 1 {
+		return errors.New("-scale must be at least 0.0001, and -slots at least 1")
+	}
+	chosen, err := o.Choose(races)
 	if err != nil {
 		return err
 	}
-	chosen := slices.DeleteFunc(races, func(r race) bool { return !pattern.MatchString(r.name) })
-	if len(chosen) == 0 || flag.NArg() > 0 || *runs < 1 || *scale < 0.0001 {
-		return errors.New("give only flags: -only must match a race, -runs be at least 1 and -scale at least 0.0001")
-	}
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	defer stop()
-
-	t, err := newTrack(ctx)
+	scratch, err := os.MkdirTemp("", "unskew-bench-")
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, t.close()) }()
-	if err := t.buildPeers(ctx); err != nil {
+	defer os.RemoveAll(scratch)
+	shell, err := race.NewShell(o.Bin, scratch, map[string]string{
+		"REMOTE": "hdfs:///tmp/unskew-bench-" + rand.Text(),
+		"SLOTS":  strconv.Itoa(*slots),
+	})
+	if err != nil {
 		return err
 	}
-
-	fmt.Printf("NodeManagers: %d, task slots: %d. Seconds from the command's start to its end, best of %d.\n\n", t.cluster.Nodes, t.cluster.Slots, *runs)
-	fmt.Println("| Race | Lines | Ours | Time | Peer | Its time | Speed | Target | Rows |")
-	fmt.Println("|---|--:|---|--:|---|--:|--:|---|---|")
-	for _, r := range chosen {
-		ours, peer, err := t.race(ctx, r)
-		if err != nil {
-			return fmt.Errorf("%s: %w", r.name, err)
+	if o.List {
+		shell.List(chosen)
+		return nil
+	}
+	if _, err := shell.Run(ctx, `hadoop fs -mkdir -p "$REMOTE"`); err != nil {
+		return fmt.Errorf("no cluster answers (make bench-hadoop starts one): %w", err)
+	}
+	defer func() {
+		_, removeErr := shell.Run(context.WithoutCancel(ctx), `hadoop fs -rm -r -f -skipTrash "$REMOTE"`)
+		err = errors.Join(err, removeErr)
+	}()
+	if !o.OursOnly {
+		if err := buildPeers(ctx, shell); err != nil {
+			return err
 		}
-		fmt.Println(row(r, ours, peer))
 	}
-	return nil
+	for _, name := range race.Inputs(chosen) {
+		if err := writeInput(ctx, shell, name); err != nil {
+			return err
+		}
+	}
+	fmt.Printf("Inputs at scale %g, %d task slots, best of %d.\n", *scale, *slots, o.Runs)
+	track := race.Track{Shell: shell, Scratch: scratch, Runs: o.Runs}
+	return track.Report(ctx, os.Stdout, chosen)
 }
 
-func row(r race, ours, peer result) string {
-	speed, target := peer.seconds/ours.seconds, ""
-	if r.target > 0 {
-		target = fmt.Sprintf("%g×", r.target)
+func buildPeers(ctx context.Context, shell *race.Shell) error {
+	if _, err := exec.LookPath("javac"); err != nil {
+		return errors.New("the Java peers need javac; put a JDK on the PATH")
 	}
-	if speed < r.target {
-		target += " **missed**"
+	if err := os.WriteFile(filepath.Join(shell.Dir, "FirstWords.java"), peersSource, 0o666); err != nil {
+		return err
 	}
-	return fmt.Sprintf("| %s | %d | %s | %.2f | %s | %.2f | %.3g× | %s | %d equal |",
-		r.name, r.input.lines(), r.ours.label, ours.seconds, r.peer.label, peer.seconds, speed, target, len(ours.rows))
+	_, err := shell.Run(ctx, `javac -nowarn -proc:none -source 8 -target 8 -cp "$(hadoop classpath)" FirstWords.java && jar cf peers.jar *.class`)
+	return err
+}
+
+func writeInput(ctx context.Context, shell *race.Shell, name string) error {
+	log.Printf("making %s", name)
+	in := inputs[name]
+	records := math.Round(float64(in.records) * *scale)
+	_, err := shell.Run(ctx, fmt.Sprintf(`unskew gen --kind %s --records %.0f -o "$REMOTE/%s" && sync`, in.kind, records, name))
+	return err
 }

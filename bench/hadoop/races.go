@@ -1,51 +1,52 @@
 package main
 
-// An input is written by unskew gen.
-type input struct {
+import "unskew/bench/race"
+
+// inputs are written by unskew gen to $REMOTE, a new directory on HDFS.
+var inputs = map[string]struct {
 	kind    string
 	records int64
+}{
+	"classic-10m.txt":  {"classic", 10_000_000},
+	"classic-100m.txt": {"classic", 100_000_000},
+	"zipf-10m.txt":     {"zipf", 10_000_000},
 }
 
-// A side is a shell script that counts the first words of $IN. It writes
-// parts to the directory $OUT, or else rows to standard output.
-type side struct {
-	label, script string
-	onYARN        bool
+// onYARN is a side that writes parts to the directory "$REMOTE$OUT".
+func onYARN(label, script string) race.Side {
+	return race.Side{Label: label, Script: script, Rows: `hadoop fs -cat "$REMOTE$OUT/part-*"`, OnYARN: true}
 }
 
-// A race is won when we are at least target times as fast. With no target it is only reported.
-type race struct {
-	name       string
-	input      input
-	ours, peer side
-	target     float64
+func java(label, mode string) race.Side {
+	return onYARN(label, `hadoop jar peers.jar FirstWords -D slots=$SLOTS `+mode+` "$IN" "$REMOTE$OUT"`)
 }
 
-func java(label, peer string) side {
-	return side{label, `hadoop jar peers.jar FirstWords -D slots=$SLOTS ` + peer + ` "$IN" "$OUT"`, true}
-}
-
+// Each of these counts the first words of $IN.
 var (
-	classic      = input{"classic", 10_000_000}
-	largeClassic = input{"classic", 100_000_000}
-	zipf         = input{"zipf", 10_000_000}
+	engine = onYARN("", `unskew run --engine hadoop --no-header "$IN" -o "$REMOTE$OUT"`)
+	direct = race.Side{Script: `unskew run --no-header "$IN" >"$OUT"`}
 
-	engine = side{"`--engine hadoop`", `unskew run --engine hadoop "$IN" -o "$OUT"`, true}
-	direct = side{"`--engine direct`", `unskew run "$IN"`, false}
-
-	textbook = java("the textbook's two Java jobs", "textbook")
-	stock    = java("stock Java with a combiner", "stock")
 	tuned    = java("tuned Java", "tuned")
+	stock    = java("stock Java", "stock")
+	textbook = java("textbook Java", "textbook")
 )
 
-var races = []race{
-	{"classic-10m/textbook", classic, engine, textbook, 4},
-	{"classic-10m/stock", classic, engine, stock, 0},
-	{"classic-10m/tuned", classic, engine, tuned, 0},
-	{"classic-100m/stock", largeClassic, engine, stock, 2.5},
-	{"classic-100m/tuned", largeClassic, engine, tuned, 2},
-	{"classic-100m/direct-stock", largeClassic, direct, stock, 20},
-	{"classic-100m/direct-tuned", largeClassic, direct, tuned, 0},
-	{"zipf-10m/stock", zipf, engine, stock, 0},
-	{"zipf-10m/tuned", zipf, engine, tuned, 1},
+var races = []race.Race{
+	on("hadoop/classic-10m", "classic-10m.txt", engine, []race.Side{tuned, stock, textbook}, race.FasterThan(textbook, 4)),
+	on("hadoop/classic-100m", "classic-100m.txt", engine, []race.Side{tuned, stock}, race.FasterThan(tuned, 2), race.FasterThan(stock, 2.5)),
+	on("hadoop/zipf-10m", "zipf-10m.txt", engine, []race.Side{tuned, stock}, race.FasterThan(tuned, 1)),
+	on("direct/classic-100m", "classic-100m.txt", direct, []race.Side{tuned, stock}, race.FasterThan(stock, 20)),
+}
+
+// on returns a race whose sides find an input in $IN.
+func on(name, input string, ours race.Side, peers []race.Side, targets ...race.Goal) race.Race {
+	reading := func(s race.Side) race.Side {
+		s.Script = `IN="$REMOTE/` + input + `"; ` + s.Script
+		return s
+	}
+	r := race.Race{Name: name, Inputs: []string{input}, Ours: reading(ours), Targets: targets}
+	for _, peer := range peers {
+		r.Peers = append(r.Peers, reading(peer))
+	}
+	return r
 }
