@@ -2,11 +2,6 @@
 # Runs the classic example through both Streaming jobs and checks its totals. The client container runs it.
 set -euo pipefail
 
-if [[ ! -f $HADOOP_STREAMING_JAR ]]; then
-	echo "NO STREAMING JAR: Maven could not get it when the image was built; set HADOOP_STREAMING_JAR to one" >&2
-	exit 1
-fi
-
 unskew gen --records 10000000 | hadoop fs -put - /classic.txt
 /opt/unskew/scripts/two-jobs.sh /classic.txt /totals
 

@@ -1,9 +1,12 @@
 #!/usr/bin/env bash
-# Runs a one-node Hadoop cluster as four processes on loopback. The manual is docs/cluster.md.
+# Runs a one-node Hadoop cluster as four processes. The manual is docs/cluster.md.
 set -euo pipefail
 
 usage() {
 	cat <<-'USAGE'
+		Runs a test cluster on a machine, or in a network namespace, that has no network.
+		Anywhere else, use scripts/with-cluster.sh or make docker-up.
+
 		Example: scripts/cluster.sh up && eval "$(scripts/cluster.sh env)" && hadoop fs -ls /
 
 		Usage: scripts/cluster.sh COMMAND
@@ -18,6 +21,7 @@ usage() {
 		  UNSKEW_CLUSTER_DIR    configuration, HDFS data and logs (default: cluster in the cache)
 		  HADOOP_STREAMING_JAR  a Streaming jar to use in place of Maven's
 		  UNSKEW_YARN_SETTINGS  NAME=VALUE words that up adds to yarn-site.xml
+		  UNSKEW_CLUSTER_OPEN   yes lets up start where other machines can reach the cluster
 	USAGE
 }
 
@@ -59,6 +63,14 @@ install_java() {
 	"$conda" create --yes --quiet --prefix "$cache/java8" --override-channels --channel conda-forge openjdk=8 >&2
 }
 
+install_jars() (
+	need mvn "install Maven, which fetches Hadoop's jars"
+	# A Maven that runs keeps its own Java, which trusts this site's certificates. Ours may not.
+	mvn --version >/dev/null 2>&1 || export JAVA_HOME=$java
+	say "installing Hadoop in $jars"
+	"$recipe/install.sh" "$jars" || die "Maven could not fetch Hadoop's jars"
+)
+
 install() {
 	local dir
 	for dir in "$cache" "$state"; do
@@ -69,12 +81,7 @@ install() {
 		die "HADOOP_STREAMING_JAR names $streaming_jar, which is not a file; correct or unset it"
 	find_java >/dev/null || install_java
 	java=$(find_java) || die "the Java in $cache/java8 does not run; remove it, or set JAVA_HOME to a Java 8"
-	# The install command also asks again for a Streaming jar that Maven could not get before.
-	if [[ ! -f $jars/installed || ($command == install && ! -f $streaming_jar) ]]; then
-		need mvn "install Maven, which fetches Hadoop's jars"
-		say "installing Hadoop in $jars"
-		JAVA_HOME=${JAVA_HOME:-$java} "$recipe/install.sh" "$jars" || die "Maven could not fetch Hadoop's jars"
-	fi
+	[[ -f $jars/installed ]] || install_jars
 }
 
 # Prints the process id of a daemon that this cluster started. The mark on its
@@ -102,6 +109,22 @@ check_ports() {
 				"or use scripts/with-cluster.sh, which has ports of its own on Linux"
 		fi
 	done
+}
+
+# Succeeds if loopback is the only network interface. One that is down counts, since it may come up,
+# but the idle tunnel devices that Linux puts in every namespace do not.
+has_only_loopback() {
+	[[ -r /proc/net/dev ]] &&
+		! sed -n 's/^ *\([^ :]*\):.*/\1/p' /proc/net/dev |
+		grep -vxE 'lo|(tunl|sit|gre|gretap|erspan|ip_vti|ip6_vti|ip6tnl|ip6gre)0' >/dev/null
+}
+
+# Hadoop has no setting that binds the shuffle port or a running job's ports to loopback.
+check_confined() {
+	[[ ${UNSKEW_CLUSTER_OPEN:-} == yes ]] || has_only_loopback ||
+		die "other machines could reach this cluster, which has no authentication:" \
+			"Hadoop opens its shuffle port and each job's ports on every network interface." \
+			"Use scripts/with-cluster.sh bash, which confines it on Linux, or Docker: make docker-shell"
 }
 
 start() {
@@ -141,11 +164,12 @@ await_ready() {
 up() {
 	local daemon user stopped=()
 	need curl "install it; it checks the daemons' health"
-	install
 	for daemon in "${daemons[@]}"; do
 		pid_of "$daemon" >/dev/null || stopped+=("$daemon")
 	done
 	if ((${#stopped[@]} > 0)); then
+		check_confined
+		install
 		for daemon in "${stopped[@]}"; do check_ports "$daemon"; done
 		mkdir -p "$state/logs"
 		"$recipe/configure.sh" loopback "$jars" "$java" "$state"
@@ -164,8 +188,6 @@ up() {
 		die "could not make /user/$user on HDFS; see $state/logs/namenode.log"
 	trap - EXIT
 	say "up: HDFS at $namenode_web, YARN at $resourcemanager_web"
-	[[ -f $streaming_jar ]] || say "WARNING: NO STREAMING JAR. HDFS and Java jobs work, but no Streaming job can run." \
-		"Set HADOOP_STREAMING_JAR to one, or ask Maven again with: scripts/cluster.sh install"
 }
 
 status() {
@@ -178,7 +200,6 @@ status() {
 			healthy=false
 		fi
 	done
-	[[ -f $streaming_jar ]] || streaming_jar=none
 	printf '%-16s %s\n' 'streaming jar' "$streaming_jar" logs "$state/logs"
 	$healthy || exit 1
 	ready || die "the daemons are still starting, or run in another network namespace"
@@ -188,7 +209,7 @@ print_env() {
 	[[ -d $state/conf ]] || die "there is no cluster in $state; run: scripts/cluster.sh up"
 	printf 'export UNSKEW_CLUSTER_DIR=%q\n' "$state"
 	printf 'export HADOOP_CONF_DIR=%q\n' "$state/conf"
-	[[ ! -f $streaming_jar ]] || printf 'export HADOOP_STREAMING_JAR=%q\n' "$streaming_jar"
+	printf 'export HADOOP_STREAMING_JAR=%q\n' "$streaming_jar"
 	# shellcheck disable=SC2016 # for the caller's shell to expand
 	printf 'export PATH=%q:"$PATH"\n' "$state/bin"
 }

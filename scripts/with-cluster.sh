@@ -12,14 +12,6 @@ if [[ $# == 0 || $1 == -h || $1 == --help ]]; then
 	exit 2
 fi
 
-warn_without_streaming() {
-	[[ -f ${HADOOP_STREAMING_JAR:-} ]] && return
-	say "************************************************************************"
-	say "NO STREAMING JAR: whatever needs Hadoop Streaming is SKIPPED or fails."
-	say "Maven could not get hadoop-streaming, and HADOOP_STREAMING_JAR is unset."
-	say "************************************************************************"
-}
-
 # Starts this script again in a new namespace. It returns only if there can be none.
 isolate() {
 	local unshare=(unshare --net --uts)
@@ -45,18 +37,16 @@ finish() {
 		rm -rf "${UNSKEW_CLUSTER_DIR:?}"/{bin,conf,data}
 		say "the cluster's logs are in $UNSKEW_CLUSTER_DIR/logs"
 	fi
-	warn_without_streaming
 }
 
 if [[ -z ${UNSKEW_ISOLATED:-} ]]; then
 	if [[ -n ${UNSKEW_CLUSTER_DIR:-} ]] && "$cluster" status >/dev/null 2>&1; then
 		eval "$("$cluster" env)"
-		warn_without_streaming
 		exec "$@"
 	fi
 	"$cluster" install # while there is a network
 	isolate "$@"
-	say "there are no network namespaces here, so the cluster runs on this machine's loopback"
+	say "there are no network namespaces here, so nothing confines the cluster"
 fi
 unset UNSKEW_ISOLATED
 

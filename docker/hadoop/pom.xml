@@ -9,6 +9,8 @@
 
   <properties>
     <hadoop.version>3.2.4</hadoop.version>
+    <!-- This release of the Streaming jar runs on the daemons of any Hadoop 3.2. -->
+    <streaming.version>3.2.0</streaming.version>
   </properties>
 
   <!-- The server poms mark what they need as "provided", so each part is named here. -->
@@ -89,7 +91,7 @@
             <!-- Kept out of lib, because Streaming copies the jar that holds it into each job. -->
             <id>streaming</id>
             <configuration>
-              <artifact>org.apache.hadoop:hadoop-streaming:${hadoop.version}</artifact>
+              <artifact>org.apache.hadoop:hadoop-streaming:${streaming.version}</artifact>
               <outputDirectory>${target}</outputDirectory>
               <stripVersion>true</stripVersion>
             </configuration>

@@ -19,14 +19,13 @@ func NeedHDFS(t testing.TB) {
 	}
 }
 
-// NeedStreaming returns the path of the Streaming jar. A cluster may lack
-// one, and then the test is skipped.
+// NeedStreaming returns the path of the Streaming jar.
 func NeedStreaming(t testing.TB) string {
 	t.Helper()
 	NeedHDFS(t)
 	jar := os.Getenv("HADOOP_STREAMING_JAR")
 	if jar == "" {
-		t.Skip("SKIPPED, NO STREAMING JAR: set HADOOP_STREAMING_JAR, or run scripts/cluster.sh install")
+		t.Fatal("this test needs HADOOP_STREAMING_JAR, which scripts/with-cluster.sh sets")
 	}
 	return jar
 }
