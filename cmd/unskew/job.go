@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"os"
 	"runtime"
@@ -12,6 +13,7 @@ import (
 
 	"unskew/internal/command"
 	"unskew/internal/engine"
+	"unskew/internal/files"
 	"unskew/internal/input"
 	"unskew/internal/memory"
 	"unskew/internal/output"
@@ -56,13 +58,47 @@ func newJob(c *cli.Context, reading input.Reading) (job *engine.Job, err error) 
 	if job.Dir == "-" {
 		job.Dir = ""
 	}
-	if job.Inputs, err = command.Inputs(c); err != nil {
+	listing, err := command.Inputs(c)
+	if err != nil {
+		return nil, err
+	}
+	job.Inputs = listing.Files
+	if err := checkTargets(c, job, listing); err != nil {
 		return nil, err
 	}
 	if !c.Bool("quiet") {
 		job.Log, job.Progress = os.Stderr, progress.Start()
 	}
+	noteRepeats(job, listing.Repeats)
 	return job, nil
+}
+
+// checkTargets refuses to write where the inputs are.
+func checkTargets(c *cli.Context, job *engine.Job, inputs *files.Listing) error {
+	for _, flag := range []string{"html", "stats"} {
+		name := c.String(flag)
+		if name == "" || name == "-" {
+			continue
+		}
+		if err := inputs.CheckOutside(name); err != nil {
+			return fmt.Errorf("the next run would read --%s %s as data, since %w; write it somewhere else", flag, name, err)
+		}
+	}
+	if job.Dir == "" {
+		return nil
+	}
+	return inputs.CheckOutput(job.Dir)
+}
+
+func noteRepeats(job *engine.Job, repeats []files.Repeat) {
+	if len(repeats) == 0 {
+		return
+	}
+	more := ""
+	if len(repeats) > 1 {
+		more = fmt.Sprintf(", as are the files of %d more such name(s)", len(repeats)-1)
+	}
+	job.Notef("%s is the same file as %s, and is read once%s", repeats[0].Path, repeats[0].SameAs, more)
 }
 
 func reportDropped(job *engine.Job, tally record.Tally) {

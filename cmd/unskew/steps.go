@@ -91,7 +91,7 @@ func keepBOM(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	return engine.KeepBOM(c.Context, parts)
+	return engine.KeepBOM(c.Context, parts.Files)
 }
 
 func collect(c *cli.Context) error {

@@ -1,6 +1,7 @@
 package command
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -9,35 +10,52 @@ import (
 
 // flagsFirst moves flags before file names, where package flag wants them. It
 // also returns the name of the command that they are for.
-func flagsFirst(app *cli.App, args []string) (_ []string, name string) {
+func flagsFirst(app *cli.App, args []string) (_ []string, name string, err error) {
 	flags, start, name := app.Flags, 1, app.Name
 	if len(app.Commands) > 0 {
 		if len(args) < 2 || app.Command(args[1]) == nil {
-			return args, name
+			return args, name, nil
 		}
 		sub := app.Command(args[1])
-		if flags, start, name = sub.Flags, 2, name+" "+sub.Name; sub.SkipFlagParsing || len(sub.Subcommands) > 0 {
-			return args, name
+		flags, start, name = sub.Flags, 2, name+" "+sub.Name
+		if sub.SkipFlagParsing || len(sub.Subcommands) > 0 {
+			return args, name, nil
 		}
 	}
 	ordered, names := slices.Clone(args[:start]), []string{"--"}
 	for rest := args[start:]; len(rest) > 0; rest = rest[1:] {
 		switch arg := rest[0]; {
 		case arg == "--":
-			return slices.Concat(ordered, names, rest[1:]), name
+			names, rest = append(names, rest[1:]...), rest[:1]
 		case len(arg) < 2 || arg[0] != '-':
 			names = append(names, arg)
 		case arg == "--help" || arg == "-h":
-			return append(ordered[:start], arg), name
+			return append(ordered[:start], arg), name, nil
 		case !takesValue(flags, strings.TrimLeft(arg, "-")):
+			if flag, value, joined := strings.Cut(arg, "="); joined {
+				err = cmp.Or(err, checkValue(flag, value))
+			}
 			ordered = append(ordered, arg)
 		case len(rest) == 1:
-			return append(ordered, arg), name // to be refused for its missing value
+			return append(ordered, arg), name, nil // to be refused for its missing value
 		default:
+			err = cmp.Or(err, checkValue(arg, rest[1]))
 			ordered, rest = append(ordered, arg, rest[1]), rest[1:]
 		}
 	}
-	return append(ordered, names...), name
+	if err == nil && slices.Contains(names, "") {
+		err = Usagef("an argument is empty, as from a shell variable that is not set; give it a value, or leave it out")
+	}
+	return append(ordered, names...), name, err
+}
+
+// checkValue refuses an empty value, which would pass for a flag that was not
+// given. Only a key can be empty.
+func checkValue(flag, value string) error {
+	if value != "" || strings.TrimLeft(flag, "-") == "hot" {
+		return nil
+	}
+	return Usagef("%s has an empty value, as from a shell variable that is not set; give it one, or leave it out", flag)
 }
 
 func takesValue(flags []cli.Flag, name string) bool {

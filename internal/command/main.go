@@ -39,7 +39,7 @@ func Main(app *cli.App) {
 	for _, sub := range app.Commands {
 		sub.OnUsageError, sub.HideHelpCommand = app.OnUsageError, true
 	}
-	args, name := flagsFirst(app, os.Args)
+	args, name, err := flagsFirst(app, os.Args)
 
 	ctx, cancel := context.WithCancelCause(context.Background())
 	signals := make(chan os.Signal, 1)
@@ -53,7 +53,9 @@ func Main(app *cli.App) {
 		signal.Stop(signals) // a second signal kills
 	}()
 
-	err := app.RunContext(ctx, args)
+	if err == nil {
+		err = app.RunContext(ctx, args)
+	}
 	if err == nil {
 		os.Exit(0)
 	}

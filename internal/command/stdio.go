@@ -53,7 +53,7 @@ func IsTerminal(f *os.File) bool { return term.IsTerminal(int(f.Fd())) }
 
 // Inputs lists the files that the arguments name, or standard input if there
 // are none and it is not a terminal.
-func Inputs(c *cli.Context) ([]files.File, error) {
+func Inputs(c *cli.Context) (*files.Listing, error) {
 	names := c.Args().Slice()
 	if len(names) == 0 {
 		if IsTerminal(os.Stdin) {
@@ -62,11 +62,14 @@ func Inputs(c *cli.Context) ([]files.File, error) {
 		names = []string{files.Stdin}
 	}
 	pipe.Widen(os.Stdin)
-	return files.List(names)
+	return files.NewListing(names)
 }
 
 // StageInputs is Inputs for a stage, which reads its files whole and in order.
 func StageInputs(c *cli.Context) ([]input.Split, error) {
 	inputs, err := Inputs(c)
-	return input.Whole(inputs), err
+	if err != nil {
+		return nil, err
+	}
+	return input.Whole(inputs.Files), nil
 }

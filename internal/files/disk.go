@@ -18,11 +18,12 @@ func (disk) Stat(name string) (Entry, error) {
 		return Entry{}, err
 	}
 	entry := diskStream(name)
+	entry.Identity = diskIdentity(info)
 	switch {
 	case info.IsDir():
-		entry.IsDir, entry.Size, entry.Identity = true, 0, diskIdentity(info)
+		entry.IsDir, entry.Size = true, 0
 	case info.Mode().IsRegular() && sizeIsTrue(name, info.Size()):
-		entry.Size, entry.Identity = info.Size(), diskIdentity(info)
+		entry.Size = info.Size()
 	}
 	return entry, nil
 }

@@ -2,7 +2,7 @@
 // package os, and every name is a local path or a URI: file:///path, or a
 // scheme added with Register, such as hdfs://host:port/path.
 //
-// Nothing here overwrites a file, and no read takes a failure for the end of
+// Nothing here overwrites a file unless its name says so, and no read takes a failure for the end of
 // the data.
 package files
 

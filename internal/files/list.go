@@ -3,93 +3,132 @@ package files
 import (
 	"fmt"
 	"io/fs"
-	"path/filepath"
+	"os"
 	"slices"
 )
 
-// List turns the inputs of a command into files, in the order given.
+// A Listing is what the inputs of a command name.
+type Listing struct {
+	Files []File
+	// Repeats holds the other names by which some of Files were reached.
+	Repeats []Repeat
+
+	places   map[reach]int     // in Files
+	dirs     map[fileID]string // all that were entered, with a name for each
+	entered  map[reach]bool
+	patterns []string
+	finished map[string]bool // directories that checkFinished has passed
+}
+
+// A Repeat is a name that was left out, and the name under which its file is read.
+type Repeat struct{ Path, SameAs string }
+
+// A reach is a file or directory, and how often the input that led to it had
+// been given before.
+type reach struct {
+	fileID
+	round int
+}
+
+// List returns the files of NewListing.
+func List(inputs []string) ([]File, error) {
+	l, err := NewListing(inputs)
+	if err != nil {
+		return nil, err
+	}
+	return l.Files, nil
+}
+
+// NewListing turns the inputs of a command into files, in the order given.
 //
 //   - "-" is standard input.
 //   - A name that exists is taken literally; any other may be a glob, whose
 //     wildcards pass over hidden names (those that start with _ or .).
 //   - A directory gives its files in name order, at any depth, without hidden
-//     names. Symbolic links are followed, but never into a directory that the
-//     same input has already given.
+//     names. Symbolic links are followed.
+//   - A file is listed once, however many names lead to it, and once more each
+//     time that an input is repeated in the same words.
 //
-// An input that names nothing is an error that matches fs.ErrNotExist. The
-// output of an unfinished job is refused.
-func List(inputs []string) ([]File, error) {
-	var l listing
+// An input that names nothing is an error that matches fs.ErrNotExist. Files
+// that are being copied, and the output of an unfinished job, are refused.
+func NewListing(inputs []string) (*Listing, error) {
+	l := &Listing{places: map[reach]int{}, dirs: map[fileID]string{}, entered: map[reach]bool{}, finished: map[string]bool{}}
+	rounds := map[string]int{}
 	for _, input := range inputs {
-		entries, err := find(input)
+		entries, isPattern, err := find(input)
 		if err != nil {
 			return nil, err
 		}
-		l.entered = map[string]bool{}
+		if isPattern {
+			l.patterns = append(l.patterns, input)
+		}
 		for _, entry := range entries {
-			if err := l.add(entry); err != nil {
+			if err := l.checkFinished(entry); err != nil {
+				return nil, err
+			}
+			if err := l.add(entry, rounds[input], !isPattern); err != nil {
 				return nil, err
 			}
 		}
+		rounds[input]++
 	}
-	return l.files, nil
+	return l, nil
 }
 
 // find returns the files and directories that one input names.
-func find(input string) ([]Entry, error) {
+func find(input string) (_ []Entry, isPattern bool, _ error) {
 	if input == Stdin {
-		return []Entry{{File: File{Path: Stdin, Size: -1}}}, nil
+		stdin := File{Path: Stdin, Size: -1}
+		if info, err := os.Stdin.Stat(); err == nil {
+			stdin.Identity = diskIdentity(info)
+		}
+		return []Entry{{File: stdin}}, false, nil
 	}
 	switch entry, err := Stat(input); {
 	case err == nil:
-		return []Entry{entry}, nil
+		return []Entry{entry}, false, nil
 	case !isMissing(err):
-		return nil, err
+		return nil, false, err
 	case !HasWildcard(input):
-		return nil, explained{fs.ErrNotExist, input + ": no such file or directory; check the name, or give - to read standard input"}
+		return nil, false, explained{fs.ErrNotExist, input + ": no such file or directory; check the name, or give - to read standard input"}
 	}
-	matches, err := glob(input, func(dir, component string) ([]Entry, error) {
-		if hidden(component) {
-			return ReadDir(dir)
-		}
-		return readVisible(dir)
-	})
+	matches, err := glob(input, listForWildcard)
 	if err == nil && len(matches) == 0 {
 		err = explained{fs.ErrNotExist, input + ": no file has this name or matches it; check the pattern (wildcards skip names that start with _ or .)"}
 	}
-	return matches, err
+	return matches, true, err
+}
+
+func listForWildcard(dir, component string) ([]Entry, error) {
+	if hidden(component) {
+		return ReadDir(dir)
+	}
+	return readVisible(dir)
 }
 
 // readVisible returns a directory's entries without the hidden ones.
 func readVisible(dir string) ([]Entry, error) {
 	entries, err := ReadDir(dir)
-	holds := func(name string) bool {
-		return slices.ContainsFunc(entries, func(e Entry) bool { return e.Name() == name })
-	}
-	if holds(temporaryName) && !holds(successName) {
-		return nil, fmt.Errorf("%s holds %s but no %s, so the job that writes it is running or has failed; wait for that job, or run it again",
-			dir, temporaryName, successName)
+	if holds(entries, temporaryName) && !holds(entries, successName) {
+		return nil, errUnfinished(dir)
 	}
 	return slices.DeleteFunc(entries, Entry.Hidden), err
 }
 
-type listing struct {
-	files   []File
-	entered map[string]bool // local directories, by their real paths
+func holds(entries []Entry, name string) bool {
+	return slices.ContainsFunc(entries, func(e Entry) bool { return e.Name() == name })
 }
 
-func (l *listing) add(entry Entry) error {
+// add lists an entry, which the user has either named or left to be found.
+func (l *Listing) add(entry Entry, round int, named bool) error {
+	at := reach{entry.id(), round}
 	if !entry.IsDir {
-		l.files = append(l.files, entry.withChecksum())
+		return l.addFile(entry.File, at, named)
+	}
+	if l.entered[at] {
 		return nil
 	}
-	if IsLocal(entry.Path) {
-		real, err := realPath(entry.Path)
-		if err != nil || l.entered[real] {
-			return err
-		}
-		l.entered[real] = true
-	}
+	l.entered[at], l.dirs[at.fileID] = true, entry.Path
 	children, err := readVisible(entry.Path)
 	if err != nil {
 		return err
@@ -98,22 +137,40 @@ func (l *listing) add(entry Entry) error {
 		if child.Size < 0 {
 			return fmt.Errorf("%s is a broken link, a pipe or a device; move it away, or name the files to read", child.Path)
 		}
-		if err := l.add(child); err != nil {
+		if isLink(child.Path) {
+			if err := l.checkFinished(child); err != nil {
+				return err
+			}
+		}
+		if err := l.add(child, round, false); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func realPath(dir string) (string, error) {
-	if !filepath.IsAbs(dir) {
-		here, err := filepath.Abs(".")
-		if err != nil {
-			return "", err
-		}
-		dir = Join(here, dir)
+func (l *Listing) addFile(file File, at reach, named bool) error {
+	if file.Name() == ManifestName { // A shell's out/* names it.
+		return nil
 	}
-	return filepath.EvalSymlinks(dir)
+	if err := checkCopied(file, named); err != nil {
+		return err
+	}
+	place, listed := l.places[at]
+	if !listed {
+		l.places[at] = len(l.Files)
+		l.Files = append(l.Files, file.withChecksum())
+		return nil
+	}
+	// A file's own name says more of its format than a link's does.
+	first := &l.Files[place]
+	if first.Size < 0 && file.Size >= 0 || isLink(first.Path) && !isLink(file.Path) {
+		*first, file = file.withChecksum(), *first
+	}
+	if file.Path != first.Path {
+		l.Repeats = append(l.Repeats, Repeat{file.Path, first.Path})
+	}
+	return nil
 }
 
 // explained is a standard error in better words.

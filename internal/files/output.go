@@ -8,6 +8,7 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+	"syscall"
 )
 
 // The names that Hadoop's FileOutputCommitter gives to work in progress and to
@@ -17,11 +18,20 @@ const (
 	successName   = "_SUCCESS"
 )
 
+// The names of files that unskew writes into an output.
+const (
+	FirstPart = "part-00000"
+	// ManifestName is the file that says what the parts hold. It is never an input.
+	ManifestName = "_unskew.json"
+)
+
 // An Output is a job's result directory. Until Commit it holds only
 // _temporary, which List refuses to read, even if the process is killed. Its
 // methods are safe for concurrent use.
 type Output struct {
 	dir        string
+	inode      uint64       // of dir
+	replaces   string       // the earlier output whose place dir takes at Commit, if any
 	parents    []string     // those made for dir, outermost first
 	unfinished atomic.Int64 // parts that are open, or failed
 
@@ -60,17 +70,30 @@ func (o *Output) claim() error {
 			return err
 		}
 	}
-	if err := do(o.dir, FileSystem.Mkdir); err != nil {
+	if err := checkFree(o.dir); err != nil {
 		return err
 	}
-	// HDFS lets two racing jobs make one directory, but only one create a file.
-	err := MkdirAll(o.staged(""))
+	// The directory gets its name with _temporary already in it, so that it never
+	// looks finished. Of two racing jobs, only one can rename to that name.
+	draft := draftName(o.dir)
+	err := MkdirAll(Join(draft, temporaryName))
 	if err == nil {
-		err = touch(o.staged(successName))
+		err = touch(Join(draft, temporaryName, successName))
 	}
-	if err != nil && !errors.Is(err, fs.ErrExist) {
-		_ = RemoveAll(o.dir)
+	var made Entry
+	if err == nil {
+		made, err = Stat(draft)
 	}
+	if err == nil {
+		err = Rename(draft, o.dir)
+		if err != nil && (errors.Is(err, syscall.ENOTDIR) || exists(o.dir)) { // ENOTDIR: a broken link
+			err = fs.ErrExist
+		}
+	}
+	if err != nil {
+		_ = RemoveAll(draft)
+	}
+	o.inode = made.Identity.Inode
 	return err
 }
 
@@ -99,6 +122,27 @@ func (o *Output) Create(name string) (io.WriteCloser, error) {
 	return &part{file: w, output: o}, nil
 }
 
+// JobDir returns a new name under which another job can write parts for Adopt.
+func (o *Output) JobDir() string { return o.staged("_job") }
+
+// Adopt takes over the files that a finished job has written to dir, which is on
+// the same file system, and removes dir.
+func (o *Output) Adopt(dir string) error {
+	entries, err := ReadDir(dir)
+	if err != nil {
+		return err
+	}
+	for _, entry := range entries {
+		if entry.Hidden() && entry.Name() != ManifestName {
+			continue
+		}
+		if err := Rename(entry.Path, o.staged(entry.Name())); err != nil {
+			return err
+		}
+	}
+	return RemoveAll(dir)
+}
+
 // Commit moves the parts into place, and then _SUCCESS. It refuses if a part
 // is still open or could not be written. When it fails, call Abort.
 func (o *Output) Commit() error {
@@ -125,8 +169,13 @@ func (o *Output) Commit() error {
 	if err := o.publish(successName); err != nil {
 		return err
 	}
-	o.ended = true
 	_ = RemoveAll(o.staged("")) // The result is whole, with or without this empty directory.
+	if o.replaces != "" {
+		if err := o.replace(); err != nil {
+			return err
+		}
+	}
+	o.ended = true
 	return nil
 }
 
@@ -137,11 +186,20 @@ func (o *Output) publish(name string) error { return Rename(o.staged(name), Join
 func (o *Output) Abort() {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	if !o.ended {
-		o.ended = true
-		_ = RemoveAll(o.dir) // What cannot be removed has no _SUCCESS.
-		o.removeParents()
+	if o.ended {
+		return
 	}
+	o.ended = true
+	if now, err := Stat(o.dir); err == nil && now.Identity.Inode != o.inode {
+		return // Another job has replaced it.
+	}
+	// Under its own name it might lose _temporary before its parts.
+	doomed := draftName(o.dir)
+	if Rename(o.dir, doomed) != nil {
+		doomed = o.dir
+	}
+	_ = RemoveAll(doomed)
+	o.removeParents()
 }
 
 func (o *Output) removeParents() {

@@ -15,7 +15,7 @@ func WriteFile(name string, write func(io.Writer) error) error {
 	if err := checkFree(name); err != nil {
 		return err
 	}
-	draft := Join(parent(name), fmt.Sprintf(".%.50s.%08x", path.Base(name), rand.Uint32()))
+	draft := draftName(name)
 	w, err := Create(draft)
 	if err != nil {
 		if cause, ok := errors.AsType[*fs.PathError](err); ok {
@@ -34,6 +34,11 @@ func WriteFile(name string, write func(io.Writer) error) error {
 		_ = RemoveAll(draft) // The first error is the one to report.
 	}
 	return err
+}
+
+// draftName returns a new, hidden name beside name.
+func draftName(name string) string {
+	return Join(parent(name), fmt.Sprintf(".%.50s.%08x", path.Base(name), rand.Uint32()))
 }
 
 func checkFree(name string) error {
