@@ -8,6 +8,7 @@ require (
 	github.com/colinmarc/hdfs/v2 v2.9.0
 	github.com/jcmturner/gokrb5/v8 v8.4.4
 	github.com/klauspost/compress v1.20.5
+	github.com/klauspost/readahead v1.4.0
 	github.com/pierrec/lz4/v4 v4.1.34
 	github.com/rogpeppe/go-internal v1.16.0
 	github.com/urfave/cli/v2 v2.27.7

@@ -72,6 +72,9 @@ func runAnalyze(c *cli.Context) (err error) {
 	if job.Progress.Stop(); err != nil {
 		return err
 	}
+	if note := job.Reading.Survey.Note(); note != "" {
+		job.Notef("%s", note)
+	}
 	if page == "-" {
 		return result.HTML(job.Stdout)
 	}

@@ -21,7 +21,7 @@ func TestAnalyzePredictsRealRuns(t *testing.T) {
 		"zipf":             {"unskew gen --kind zipf --records 150000", "", 32},
 		"even":             {"unskew gen --kind unique --records 150000", "", 10},
 		"two columns":      {"unskew gen --records 20000", "--key 1 --key 3", 7},
-		"they look salted": {"unskew gen --records 20000 | sed 's/^/Tür\x01_/'", "", 7},
+		"they look salted": {"unskew gen --records 20000 | sed 's/^/Tür\x01_/'", "--format text", 7},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

@@ -102,6 +102,9 @@ func noteRepeats(job *engine.Job, repeats []files.Repeat) {
 }
 
 func reportDropped(job *engine.Job, tally record.Tally) {
+	if note := job.Reading.Survey.Note(); note != "" {
+		job.Notef("%s", note)
+	}
 	if tally.Blank > 0 {
 		job.Notef("dropped %d blank line(s); --keep-blank counts them under the empty key", tally.Blank)
 	}

@@ -23,6 +23,7 @@ func stepCommands() []*cli.Command {
 		{Name: plan.MapOwn, Usage: "run a mapper, and salt its keys", Flags: command.MapperFlags(), Before: needWords, Action: mapOwn},
 		{Name: plan.ReduceOwn, Usage: "run a reducer on keys without their salts", Before: needWords, Action: reduceOwn},
 		{Name: plan.Unescape, Usage: "run a command whose words are escaped as in a URL", SkipFlagParsing: true, Before: needWords, Action: unescape},
+		{Name: plan.Decompress, Usage: "print the text of a file that Hadoop would not decompress", Before: needWords, Action: decompress},
 		{Name: plan.KeepBOM, Usage: "keep the next job from dropping the start of a part's first key", Before: needWords, Action: keepBOM},
 		{Name: plan.Collect, Usage: "print part files in the order of their keys, or copy them", Flags: resultFlags()[:1], Action: collect},
 		{Name: demo.SlowReducer, Usage: "sumreducer, at the simulated cost of the demo", Action: slowReducer},
@@ -84,6 +85,14 @@ func unescape(c *cli.Context) error {
 		return err
 	}
 	return syscall.Exec(path, words, os.Environ())
+}
+
+func decompress(c *cli.Context) error {
+	inputs, err := command.Inputs(c)
+	for i := 0; i < len(inputs) && err == nil; i++ {
+		err = engine.CopyText(c.Context, command.Stdout(c.Context), inputs[i])
+	}
+	return err
 }
 
 func keepBOM(c *cli.Context) error {

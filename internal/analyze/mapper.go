@@ -30,7 +30,7 @@ type Mapper struct {
 // As in Streaming, a key runs up to the first tab, or is the whole line.
 var (
 	mappedSpec   = &record.Spec{Format: record.TSV, Keys: []record.Field{"1"}, KeepBlank: true}
-	mappedLayout = &record.Layout{Format: record.TSV, Delimiter: '\t', Columns: []int{0}}
+	mappedLayout = &record.Layout{Format: record.TSV, Dialect: lines.Dialect{Separator: '\t'}, Columns: []int{0}}
 )
 
 // countMapped runs the mapper as a map-only job, and counts the keys of its output.
@@ -87,13 +87,21 @@ func literal(path string) string {
 	return strings.ReplaceAll(files.Pattern(path), ",", comma)
 }
 
-// mapperInputs returns the job's inputs or, since Hadoop can neither sample nor
-// read a stream, a new file with their lines.
+// mapperInputs returns the job's inputs or, since Hadoop cannot sample, read a
+// stream or tell a codec by its magic number, a new file with their lines.
 func (c *counter) mapperInputs(ctx context.Context, name string, budget int64) (_ []files.File, sample *Sample, err error) {
 	if budget == 0 {
 		budget = math.MaxInt64 / 2
 	}
-	if !needsSample(c.job.Inputs, budget) {
+	descriptions, err := (&input.Reading{}).Describe(ctx, c.job.Inputs)
+	if err != nil {
+		return nil, nil, err
+	}
+	misread := false
+	for i, file := range c.job.Inputs {
+		misread = misread || !descriptions[i].HadoopDecodes(file.Path)
+	}
+	if !misread && !needsSample(c.job.Inputs, budget) {
 		return c.job.Inputs, nil, nil
 	}
 	reading := c.reading

@@ -87,7 +87,7 @@ func (s *sampler) readPiece(piece input.Split, buffers *scratch) error {
 		if _, err := buffers.lead.ReadFrom(io.LimitReader(file, max(piece.Size(), quoteSearch))); err != nil {
 			return err
 		}
-		skip := rowEnd(buffers.lead.Bytes(), layout.Delimiter)
+		skip := rowEnd(buffers.lead.Bytes(), layout.Separator)
 		buffers.lead.Next(skip)
 		source, options.Start, options.MaxLine = io.MultiReader(&buffers.lead, file), options.Start+int64(skip), maxGuessedRow
 	}
@@ -95,13 +95,15 @@ func (s *sampler) readPiece(piece input.Split, buffers *scratch) error {
 		switch err := reader.Read(block); {
 		case errors.Is(err, io.EOF), guessed && (errors.Is(err, lines.ErrOpenQuote) || errors.Is(err, lines.ErrTooLong)):
 			return nil
-		case errors.Is(err, lines.ErrOpenQuote), errors.Is(err, lines.ErrTooLong):
+		case errors.Is(err, lines.ErrOpenQuote), errors.Is(err, lines.ErrTooLong), errors.Is(err, lines.ErrTooWide):
 			return fmt.Errorf("%s, after byte %d: %w; drop --sample to find it", piece.File.Path, piece.Start, err)
 		case err != nil:
 			return err
 		}
 		tally, err := s.pass(layout, block)
-		if err != nil {
+		if refusal, ok := errors.AsType[*lines.Fault](err); ok {
+			return fmt.Errorf("%s, the line at byte %d: %w", piece.File.Path, layout.Body+block.Offset+int64(refusal.At), refusal)
+		} else if err != nil {
 			return err
 		}
 		if !s.account(len(block.Data), tally, guessed) {

@@ -8,40 +8,43 @@ import (
 	"unskew/internal/input"
 )
 
-// probe tells whether a file can be read from any offset and, going by its
-// start, how many bytes of text each stored byte gives.
-func probe(file files.File, fraction float64) (expansion float64, seekable bool, err error) {
+// expansionOf returns how many bytes of text each stored byte of a file gives,
+// going by its start.
+func expansionOf(file files.File, description input.Description, fraction float64) (float64, error) {
+	expansion := 1.0
+	if description.UTF16 {
+		expansion /= 2
+	}
+	if description.Codec == "" {
+		return expansion, nil
+	}
 	stored, err := file.Open(0)
 	if err != nil {
-		return 0, false, err
+		return 0, err
 	}
 	defer stored.Close()
 	meter := &meter{source: stored}
-	text, err := codec.NewReader(file.Path, meter)
+	text, err := codec.NewReaderFor(description.Codec, file.Path, meter)
 	if err != nil {
-		return 0, false, err
+		return 0, err
 	}
 	defer text.Close()
-	var mark [2]byte
-	n, _ := io.ReadFull(text, mark[:]) // errors are met again when the records are read
-	expansion, seekable = 1, codec.Suffix(file.Path) == ""
-	if !seekable {
-		// Text is matched with stored bytes when the decompressor asks for more.
-		enough := min(max(int64(fraction*float64(file.Size)), 64<<10), 512<<10)
-		given, buffer := int64(n), make([]byte, 4<<10)
-		for err := error(nil); err == nil; given += int64(n) {
-			taken := meter.count
-			if n, err = text.Read(buffer); taken >= enough && meter.count > taken {
-				meter.count = taken
-				break
-			}
+	// Text is matched with stored bytes when the decompressor asks for more.
+	enough := min(max(int64(fraction*float64(file.Size)), 64<<10), 512<<10)
+	var given, taken int64
+	for buffer := make([]byte, 4<<10); ; {
+		taken = meter.count
+		n, err := text.Read(buffer) // errors are met again when the records are read
+		if taken >= enough && meter.count > taken {
+			break
 		}
-		expansion = float64(max(given, 1)) / float64(max(meter.count, 1))
+		given += int64(n)
+		if err != nil {
+			taken = meter.count
+			break
+		}
 	}
-	if input.HasUTF16Mark(mark[:]) {
-		return expansion / 2, false, nil
-	}
-	return expansion, seekable, nil
+	return expansion * float64(max(given, 1)) / float64(max(taken, 1)), nil
 }
 
 // A meter counts the bytes read, and gives few at a time so that none wait in a buffer.

@@ -82,7 +82,9 @@ func readSample(ctx context.Context, reading input.Reading, inputs []files.File,
 	case s.tally.Bad > s.SkipBad:
 		return s.tally, nil, fmt.Errorf("the sample has more bad records than --skip-bad %d allows; drop --sample to find the first", s.SkipBad)
 	case !s.partial:
-		return s.tally, nil, nil
+		return s.tally, nil, s.tally.Absent.Err("the input")
+	case s.tally.Absent.Any():
+		return s.tally, nil, fmt.Errorf("%w; if the field is only rare, drop --sample", s.tally.Absent.Err("the sample"))
 	case s.covered == 0:
 		return s.tally, nil, errors.New("no record starts in so small a sample; give --sample a larger size, or drop it")
 	}
@@ -114,11 +116,15 @@ func (s *sampler) planFile(ctx context.Context, file files.File, stride int64, s
 	if s.fraction == 1 {
 		return nil, s.readStart(ctx, file, 1<<62, 1)
 	}
-	expansion, seekable, err := probe(file, s.fraction)
+	described, err := s.Describe(ctx, []files.File{file})
 	if err != nil {
 		return nil, err
 	}
-	if !seekable {
+	if !described[0].Seekable() {
+		expansion, err := expansionOf(file, described[0], s.fraction)
+		if err != nil {
+			return nil, err
+		}
 		return nil, s.readStart(ctx, file, int64(s.fraction*expansion*float64(file.Size)), expansion)
 	}
 	layout, err := s.layoutOf(ctx, file)
@@ -138,7 +144,7 @@ var errEnough = errors.New("enough has been read")
 func (s *sampler) readWhile(ctx context.Context, file files.File, blockSize int64, work input.Work) (ended bool, err error) {
 	reading := s.Reading
 	reading.Threads, reading.BlockSize = 1, int(min(max(blockSize, 256), 128<<10))
-	file.Size = -1 // so that no decompressor runs ahead
+	reading.Sparing, reading.FieldsFound = true, true
 	if _, err = reading.Blocks(ctx, []input.Split{{File: file}}, work); errors.Is(err, errEnough) {
 		return false, nil
 	}

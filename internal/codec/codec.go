@@ -1,5 +1,5 @@
-// Package codec decompresses input files. As on Hadoop, a file's suffix
-// chooses the codec.
+// Package codec decompresses input files. NewReader chooses the codec by a
+// file's suffix, as Hadoop does, and Detect by its first bytes.
 //
 // A reader returns io.EOF only after whole data. A file that is cut off is an
 // error that matches ErrCutOff, and neither io.EOF nor io.ErrUnexpectedEOF,
@@ -8,6 +8,7 @@ package codec
 
 import (
 	"bufio"
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -49,6 +50,40 @@ func Suffix(name string) string {
 	return ""
 }
 
+// magicNumbers are the starts of compressed data, with the suffixes of their formats.
+// Hadoop's own framing of Snappy and LZ4 has none.
+var magicNumbers = []struct{ magic, suffix string }{
+	{"\x1f\x8b\x08", ".gz"},
+	{"\x28\xb5\x2f\xfd", ".zst"},
+	{"\x50\x2a\x4d\x18", ".zst"}, // the skippable frame that pzstd starts with
+	{"\x78\x9c", ".deflate"},     // at the default level; text may start as the others do
+	{snappyStream, ".snappy"},
+	{lz4Frame, ".lz4"},
+	{lz4LegacyFrame, ".lz4"},
+}
+
+// Detect returns the suffix of the format whose data starts with head, or "".
+func Detect(head []byte) string {
+	for _, known := range magicNumbers {
+		if bytes.HasPrefix(head, []byte(known.magic)) {
+			return known.suffix
+		}
+	}
+	if isBzip2(head) {
+		return ".bz2"
+	}
+	return ""
+}
+
+// isBzip2 looks for BZh, a level, and the mark of a block or of the stream's end.
+func isBzip2(head []byte) bool {
+	rest, found := bytes.CutPrefix(head, []byte("BZh"))
+	if !found || len(rest) == 0 {
+		return false
+	}
+	return bytes.HasPrefix(rest[1:], []byte("1AY&SY")) || bytes.HasPrefix(rest[1:], []byte("\x17rE8P\x90"))
+}
+
 // Decoders and their buffers are pooled: for a small file they cost more than the data.
 var sources = sync.Pool{New: func() any { return bufio.NewReaderSize(nil, 128<<10) }}
 
@@ -56,7 +91,12 @@ var sources = sync.Pool{New: func() any { return bufio.NewReaderSize(nil, 128<<1
 // name, or r's own bytes if the name has no compression suffix. Its errors name
 // the file. Close does not close r.
 func NewReader(name string, r io.Reader) (io.ReadCloser, error) {
-	format, ok := formats[strings.ToLower(path.Ext(name))]
+	return NewReaderFor(Suffix(name), name, r)
+}
+
+// NewReaderFor is NewReader for data in the format of suffix, whatever its name.
+func NewReaderFor(suffix, name string, r io.Reader) (io.ReadCloser, error) {
+	format, ok := formats[strings.ToLower(suffix)]
 	if !ok {
 		return io.NopCloser(r), nil
 	}
@@ -118,6 +158,10 @@ func (z *reader) explain(err error) error {
 		return fmt.Errorf("%s: %w in the middle of its %s data; fetch or write it again", z.name, ErrCutOff, z.format)
 	case isWindowTooLarge(err):
 		return fmt.Errorf("%s: it needs a zstd window over the limit of %d MiB; pipe it in through zstd -dc --long=31", z.name, maxZstdWindow>>20)
+	case errors.Is(err, errRandomised):
+		return fmt.Errorf("%s: it has a randomised bzip2 block, which Hadoop writes for repetitive data and Go cannot decode; pipe it in through bzip2 -dc", z.name)
+	case Suffix(z.name) == "":
+		return fmt.Errorf("%s: not valid %s data (%w); fetch it again", z.name, z.format, err)
 	}
 	return fmt.Errorf("%s: not valid %s data (%w); fetch it again or, if it is not %[2]s, drop %[4]s from its name",
 		z.name, z.format, err, Suffix(z.name))

@@ -17,6 +17,15 @@ import (
 // maxZstdWindow is the most history that the zstd tool keeps unless it is told otherwise.
 const maxZstdWindow = 128 << 20
 
+// The starts of the formats that share a suffix with Hadoop's blocks.
+const (
+	snappyStream   = "\xff\x06\x00\x00"
+	lz4Frame       = "\x04\x22\x4d\x18"
+	lz4LegacyFrame = "\x02\x21\x4c\x18"
+)
+
+const errRandomised = bzip2.StructuralError("deprecated randomized files")
+
 var gzipReaders, zstdReaders sync.Pool
 
 // pooled is a decoder that is given back when it is closed.
@@ -86,7 +95,7 @@ func (z zlibStreams) Read(p []byte) (int, error) {
 
 // openSnappy reads Hadoop's blocks, or Snappy's own stream format.
 func openSnappy(src *bufio.Reader) (io.Reader, error) {
-	if startsWith(src, "\xff\x06\x00\x00") {
+	if startsWith(src, snappyStream) {
 		return s2.NewReader(src, s2.ReaderMaxBlockSize(64<<10)), nil
 	}
 	return &blockReader{src: src, decode: decodeSnappy}, nil
@@ -106,7 +115,7 @@ func decodeSnappy(dst, chunk []byte) (int, error) {
 
 // openLZ4 reads Hadoop's blocks, or the frames of the lz4 tool, present or legacy.
 func openLZ4(src *bufio.Reader) (io.Reader, error) {
-	if startsWith(src, "\x04\x22\x4d\x18") || startsWith(src, "\x02\x21\x4c\x18") {
+	if startsWith(src, lz4Frame) || startsWith(src, lz4LegacyFrame) {
 		return lz4.NewReader(src), nil
 	}
 	return &blockReader{src: src, decode: decodeLZ4}, nil

@@ -2,6 +2,7 @@ package command
 
 import (
 	"bytes"
+	"encoding/json"
 	"fmt"
 	"math"
 	"os"
@@ -11,6 +12,7 @@ import (
 	"unskew/internal/input"
 	"unskew/internal/key"
 	"unskew/internal/memory"
+	"unskew/internal/message"
 	"unskew/internal/salt"
 	"unskew/internal/stage"
 	"unskew/internal/task"
@@ -29,6 +31,8 @@ func MapperFlags() []cli.Flag {
 		&cli.BoolFlag{Name: "no-salt", DisableDefaultText: true, Usage: "leave keys as they are, for a plan with no desaltmapper"},
 		&cli.BoolFlag{Name: "salt-by-value", DisableDefaultText: true, Usage: "with distinct: salt every key by its values, for sumreducer --count-distinct"},
 		MemoryFlag("96m"),
+		&cli.StringFlag{Name: "layout", Hidden: true, Usage: "the layout of standard input as `JSON`, as unskew run has found it"},
+		&cli.BoolFlag{Name: "fields-found", Hidden: true, Usage: "unskew run has seen each field in some JSON record"},
 	)
 }
 
@@ -40,6 +44,12 @@ func Mapper(c *cli.Context) (m stage.Mapper, err error) {
 	if m.Memory, err = Memory(c, memory.Task, MapperHeap); err != nil {
 		return m, err
 	}
+	if c.IsSet("layout") {
+		if err := json.Unmarshal([]byte(c.String("layout")), &m.Reading.Layout); err != nil {
+			return m, Usagef("--layout is not as unskew run writes it: %w", err)
+		}
+	}
+	m.Reading.FieldsFound = c.Bool("fields-found")
 	m.NoCombine = c.Bool("no-combine")
 	reducers, known := task.Reducers()
 	if !known {
@@ -87,6 +97,9 @@ func RunMapper(c *cli.Context, m stage.Mapper, splits []input.Split) error {
 	}
 	task.CountRecords(report.Tally)
 	task.Count(task.SpreadRecords, report.Spread)
+	if note := m.Reading.Survey.Note(); note != "" {
+		message.Printf(os.Stderr, c.App.Name, "%s", note)
+	}
 	if !task.Inside() && IsTerminal(os.Stderr) {
 		notice := fmt.Sprintf("counted %d records, dropped %d blank and %d bad", report.Records, report.Blank, report.Bad)
 		if report.Changed {

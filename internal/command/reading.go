@@ -16,15 +16,19 @@ import (
 func ReadingFlags() []cli.Flag {
 	const category = "Reading records:"
 	return []cli.Flag{
-		&cli.StringFlag{Category: category, Name: "format", Usage: "the `FORMAT`: text (fields part at blanks), tsv, csv or jsonl", DefaultText: "by the file's extension, else text"},
+		&cli.StringFlag{Category: category, Name: "format", Usage: "the `FORMAT`: text (fields part at blanks), tsv, csv or jsonl", DefaultText: "by the file's name, else by its first rows"},
 		&cli.StringFlag{Category: category, Name: "delimiter", Usage: "the character `C` between fields of tsv or csv"},
+		&cli.BoolFlag{Category: category, Name: "backslash-escapes", DisableDefaultText: true, Usage: `in a quoted field of csv, \" is a quote, as Spark writes it`},
+		&cli.BoolFlag{Category: category, Name: "trim", DisableDefaultText: true, Usage: "spaces around the fields of tsv or csv do not count"},
+		&cli.BoolFlag{Category: category, Name: "no-trim", DisableDefaultText: true, Usage: "they belong to the fields, even in csv that has one after each comma"},
 		&cli.BoolFlag{Category: category, Name: "header", DisableDefaultText: true, Usage: "the first row of each file holds names"},
 		&cli.BoolFlag{Category: category, Name: "no-header", DisableDefaultText: true, Usage: "the first row of each file is a record"},
 		&cli.StringSliceFlag{Category: category, Name: "key", KeepSpace: true, Usage: "group by field `F`: a number from 1, a column's name or a JSON path; repeat for more columns", DefaultText: "1"},
 		&cli.BoolFlag{Category: category, Name: "words", DisableDefaultText: true, Usage: "every field is a key: word count"},
 		&cli.StringSliceFlag{Category: category, Name: "agg", KeepSpace: true, Usage: "the result `A`: count, sum:F, min:F, max:F, mean:F or distinct:F; repeat for more", DefaultText: "count"},
 		&cli.StringFlag{Category: category, Name: "decimal-mark", Usage: "numbers are like 1,234.5 (`MARK` is .) or like 1.234,5 (MARK is ,)"},
-		&cli.IntFlag{Category: category, Name: "skip-bad", Base: 10, Usage: "tolerate up to `N` bad records"},
+		&cli.StringSliceFlag{Category: category, Name: "null", KeepSpace: true, Usage: "`TEXT` stands for a missing value too; repeat for more"},
+		&cli.IntFlag{Category: category, Name: "skip-bad", Base: 10, Usage: "drop up to `N` bad records"},
 		&cli.BoolFlag{Category: category, Name: "keep-blank", DisableDefaultText: true, Usage: "a blank line is a record with the empty key"},
 	}
 }
@@ -32,8 +36,9 @@ func ReadingFlags() []cli.Flag {
 // Reading returns how the flags say to read records.
 func Reading(c *cli.Context) (input.Reading, error) {
 	spec := &record.Spec{Format: record.Format(strings.ToLower(c.String("format"))), KeepBlank: c.Bool("keep-blank")}
+	spec.Backslashes, spec.Nulls = c.Bool("backslash-escapes"), c.StringSlice("null")
 	skipBad, err := Count(c, "skip-bad", 0, math.MaxInt, 0)
-	reading := input.Reading{Spec: spec, SkipBad: int64(skipBad)}
+	reading := input.Reading{Spec: spec, SkipBad: int64(skipBad), Survey: new(input.Survey)}
 	if err != nil {
 		return reading, err
 	}
@@ -44,7 +49,7 @@ func Reading(c *cli.Context) (input.Reading, error) {
 }
 
 func fillSpec(c *cli.Context, spec *record.Spec) error {
-	for _, pair := range [][2]string{{"header", "no-header"}, {"words", "key"}} {
+	for _, pair := range [][2]string{{"header", "no-header"}, {"words", "key"}, {"trim", "no-trim"}} {
 		if c.IsSet(pair[0]) && c.IsSet(pair[1]) {
 			return fmt.Errorf("--%s and --%s exclude each other; give one", pair[0], pair[1])
 		}
@@ -53,6 +58,11 @@ func fillSpec(c *cli.Context, spec *record.Spec) error {
 		spec.Header = record.HasHeader
 	} else if c.Bool("no-header") {
 		spec.Header = record.NoHeader
+	}
+	if c.Bool("trim") {
+		spec.Spaces = record.TrimSpaces
+	} else if c.Bool("no-trim") {
+		spec.Spaces = record.KeepSpaces
 	}
 	switch delimiter := c.String("delimiter"); {
 	case !c.IsSet("delimiter"):
@@ -105,6 +115,9 @@ func ReadingArgs(r input.Reading) (args []string) {
 	}
 	add(spec.Format != "", "--format", string(spec.Format))
 	add(spec.Delimiter != 0, "--delimiter", delimiter)
+	add(spec.Backslashes, "--backslash-escapes")
+	add(spec.Spaces == record.TrimSpaces, "--trim")
+	add(spec.Spaces == record.KeepSpaces, "--no-trim")
 	add(spec.Header == record.HasHeader, "--header")
 	add(spec.Header == record.NoHeader, "--no-header")
 	add(len(spec.Keys) == 0, "--words")
@@ -115,6 +128,9 @@ func ReadingArgs(r input.Reading) (args []string) {
 		add(len(spec.Aggregates) > 1 || aggregate.Field != "", "--agg", aggregate.String())
 	}
 	add(spec.DecimalMark != 0, "--decimal-mark", string(rune(spec.DecimalMark)))
+	for _, null := range spec.Nulls {
+		args = append(args, "--null="+null)
+	}
 	add(r.SkipBad > 0, "--skip-bad", strconv.FormatInt(r.SkipBad, 10))
 	add(spec.KeepBlank, "--keep-blank")
 	return args

@@ -10,20 +10,30 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"unskew/internal/files"
+	"unskew/internal/input"
 	"unskew/internal/plan"
 )
 
-// copyFile gives up when ctx ends, even if from is a pipe that stays silent.
 func copyFile(ctx context.Context, w io.Writer, from files.File) error {
+	return copyWith(ctx, w, from, func(file files.File) (io.ReadCloser, error) { return file.Open(0) })
+}
+
+// CopyText writes a file's text, decompressed, to w.
+func CopyText(ctx context.Context, w io.Writer, from files.File) error {
+	return copyWith(ctx, w, from, input.OpenText)
+}
+
+// copyWith gives up when ctx ends, even if from is a pipe that stays silent.
+func copyWith(ctx context.Context, w io.Writer, from files.File, open func(files.File) (io.ReadCloser, error)) error {
 	buffer := make([]byte, 1<<20)
 	if from.Size >= 0 {
-		buffer = buffer[:min(from.Size+1, int64(len(buffer)))]
+		buffer = buffer[:min(from.Size+4<<10, int64(len(buffer)))]
 	}
 	reader, writer := io.Pipe()
 	defer reader.Close()
 	defer context.AfterFunc(ctx, func() { writer.CloseWithError(context.Cause(ctx)) })()
 	go func() {
-		source, err := from.Open(0)
+		source, err := open(from)
 		if err == nil {
 			defer source.Close()
 			_, err = io.CopyBuffer(writer, struct{ io.Reader }{source}, make([]byte, len(buffer)))
@@ -35,14 +45,23 @@ func copyFile(ctx context.Context, w io.Writer, from files.File) error {
 }
 
 // copyTo makes a file in the scratch directory, and sets its size.
-func copyTo(ctx context.Context, from files.File, to *files.File, copied *atomic.Int64) error {
+func copyTo(ctx context.Context, in *plan.Input, copied *atomic.Int64) error {
+	from, to, write := in.Source, &in.File, copyFile
+	if in.Decompress {
+		write = CopyText
+	}
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
 	w, err := files.Create(to.Path)
 	if err == nil {
 		counted := &countingWriter{w: w, total: copied}
-		err = cmp.Or(copyFile(ctx, counted, from), w.Close())
+		err = write(ctx, counted, from)
+		if err != nil && !counted.failed { // the fault is the input's
+			w.Close()
+			return err
+		}
+		err = cmp.Or(err, w.Close())
 		to.Size = counted.size
 	}
 	switch {
@@ -67,8 +86,8 @@ func newCopier(ctx context.Context, copied *atomic.Int64) *copier {
 	return &copier{ctx, group, copied}
 }
 
-func (c *copier) file(from files.File, to string) {
-	c.group.Go(func() error { return copyTo(c.ctx, from, &files.File{Path: to}, c.copied) })
+func (c *copier) file(in plan.Input) {
+	c.group.Go(func() error { return copyTo(c.ctx, &in, c.copied) })
 }
 
 // upload starts to copy a file or a whole directory.
@@ -78,7 +97,7 @@ func (c *copier) upload(u plan.Upload) error {
 		return err
 	}
 	if !entry.IsDir {
-		c.file(entry.File, u.To)
+		c.file(plan.Input{Source: entry.File, File: files.File{Path: u.To}})
 		return nil
 	}
 	children, err := files.ReadDir(u.Path)
@@ -92,14 +111,15 @@ func (c *copier) upload(u plan.Upload) error {
 func (c *copier) wait() error { return c.group.Wait() }
 
 type countingWriter struct {
-	w     io.Writer
-	size  int64
-	total *atomic.Int64
+	w      io.Writer
+	size   int64
+	failed bool
+	total  *atomic.Int64
 }
 
 func (c *countingWriter) Write(p []byte) (int, error) {
 	n, err := c.w.Write(p)
-	c.size += int64(n)
+	c.size, c.failed = c.size+int64(n), err != nil
 	c.total.Add(int64(n))
 	return n, err
 }

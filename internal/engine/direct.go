@@ -33,7 +33,7 @@ func Direct(ctx context.Context, job *Job) (tally record.Tally, err error) {
 // Splits cuts the inputs for this process's threads.
 func (j *Job) Splits(ctx context.Context, spec *record.Spec) ([]input.Split, error) {
 	size := files.TotalSize(j.Inputs) / int64(4*max(j.Reading.Threads, 1))
-	return input.Plan(ctx, j.Inputs, spec, input.Cut{Size: min(max(size, 1<<20), 256<<20)})
+	return (&input.Reading{Spec: spec}).Plan(ctx, j.Inputs, input.Cut{Size: min(max(size, 1<<20), 256<<20)})
 }
 
 // Aggregate reads splits into totals, which the caller must close.

@@ -98,7 +98,11 @@ func (d *Driver) prepare(ctx context.Context) error {
 		r.Dir = plan.Absolute(d.Dir, workDir)
 	}
 	r.Scratch = plan.Absolute(r.Scratch, workDir)
-	r.Place(d.Inputs, workDir)
+	descriptions, err := d.describe(ctx)
+	if err != nil {
+		return err
+	}
+	r.Place(d.Inputs, descriptions, workDir)
 	if d.request = r; r.Own != nil {
 		return nil
 	}
@@ -133,7 +137,10 @@ func (d *Driver) setUp(ctx context.Context) (*plan.Plan, error) {
 	copied := d.Progress.ShowBytes("copied", -1)
 	for i := range r.Inputs {
 		if in := &r.Inputs[i]; in.Source.Size < 0 {
-			if err := copyTo(ctx, in.Source, &in.File, copied); err != nil {
+			if err := copyTo(ctx, in, copied); err != nil {
+				return nil, err
+			}
+			if err := d.describeCopy(ctx, in); err != nil {
 				return nil, err
 			}
 		}
@@ -145,7 +152,7 @@ func (d *Driver) setUp(ctx context.Context) (*plan.Plan, error) {
 	c := newCopier(ctx, d.Progress.ShowBytes("uploaded", -1))
 	for _, in := range r.Inputs {
 		if in.IsCopy && in.Source.Size >= 0 {
-			c.file(in.Source, in.Path)
+			c.file(in)
 		}
 	}
 	for _, upload := range p.Uploads {

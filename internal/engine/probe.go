@@ -4,15 +4,14 @@ import (
 	"context"
 	"errors"
 	"io"
-	"sync/atomic"
+	"sync"
 
-	"golang.org/x/sync/errgroup"
-
-	"unskew/internal/codec"
 	"unskew/internal/files"
 	"unskew/internal/input"
+	"unskew/internal/lines"
 	"unskew/internal/partial"
 	"unskew/internal/plan"
+	"unskew/internal/record"
 )
 
 // A probe reads a request's inputs for its plan. A stream is read from its copy,
@@ -35,49 +34,79 @@ func (p probe) Cut(size int64) ([]input.Split, error) {
 	for i, in := range p.Inputs {
 		list[i], forTasks[nearest(in).Path] = nearest(in), in.File
 	}
-	splits, err := input.Plan(p.ctx, list, p.Reading.Spec, input.Cut{Size: size, CSV: true})
+	splits, err := p.Reading.Plan(p.ctx, list, input.Cut{Size: size, CSV: true})
 	for i := range splits {
 		splits[i].File = forTasks[splits[i].File.Path]
 	}
 	return splits, err
 }
 
-func (p probe) HasUTF16() (bool, error) {
-	var found atomic.Bool
-	var group errgroup.Group
-	group.SetLimit(8)
-	for _, in := range p.Inputs {
-		group.Go(func() error {
-			if in.Size < 0 {
-				found.Store(true)
-			}
-			if found.Load() || p.ctx.Err() != nil {
-				return context.Cause(p.ctx)
-			}
-			mark, err := firstBytes(nearest(in), 2)
-			if input.HasUTF16Mark([]byte(mark)) {
-				found.Store(true)
-			}
-			return err
-		})
+// describe reads the start of each of the user's files.
+func (d *Driver) describe(ctx context.Context) ([]input.Description, error) {
+	reading := d.Reading
+	if d.Options.Own != nil { // the user's mapper finds the fields
+		reading.Spec = nil
 	}
-	err := group.Wait()
-	return found.Load(), err
+	return reading.Describe(ctx, d.Inputs)
 }
 
-// firstBytes returns up to n bytes from the start of a file's text.
+// describeCopy reads the start of a stream, once it has been copied.
+func (d *Driver) describeCopy(ctx context.Context, in *plan.Input) error {
+	if d.Options.Own != nil {
+		return nil
+	}
+	described, err := (&input.Reading{Spec: d.Reading.Spec}).Describe(ctx, []files.File{in.File})
+	if err != nil {
+		return err
+	}
+	in.Description = described[0]
+	d.Reading.Survey.AddStream(in.Source, in.Layout)
+	return nil
+}
+
+// FindFields reads JSON until it has met each of the job's fields, which mostly
+// takes one block. No task can tell a misspelt field from one that its split lacks.
+func (p probe) FindFields() (bool, error) {
+	var json []files.File
+	for _, in := range p.Inputs {
+		if in.Layout == nil {
+			return false, nil
+		}
+		if in.Layout.Format == record.JSONL {
+			json = append(json, nearest(in))
+		}
+	}
+	reading := p.Reading
+	reading.Survey = nil
+	var mu sync.Mutex
+	var total record.Tally
+	parse := reading.Parsing(func(int, *partial.Batch) error { return nil })
+	_, err := reading.Blocks(p.ctx, input.Whole(json), func(thread int, layout *record.Layout, block *lines.Block) (record.Tally, error) {
+		tally, err := parse(thread, layout, block)
+		mu.Lock()
+		defer mu.Unlock()
+		total.Add(tally)
+		if err == nil && total.Absent != nil && !total.Absent.Any() {
+			return record.Tally{}, errEnough
+		}
+		return tally, err
+	})
+	if errors.Is(err, errEnough) {
+		return true, nil
+	}
+	return false, err
+}
+
+var errEnough = errors.New("enough has been read")
+
+// firstBytes returns up to n bytes from the start of a file.
 func firstBytes(file files.File, n int) (string, error) {
 	stored, err := file.Open(0)
 	if err != nil {
 		return "", err
 	}
 	defer stored.Close()
-	plain, err := codec.NewReader(file.Path, stored)
-	if err != nil {
-		return "", err
-	}
-	defer plain.Close()
-	head, err := io.ReadAll(io.LimitReader(plain, int64(n)))
+	head, err := io.ReadAll(io.LimitReader(stored, int64(n)))
 	return string(head), err
 }
 
@@ -87,15 +116,15 @@ func tryReading(ctx context.Context, reading input.Reading, inputs []files.File)
 	if len(inputs) == 0 || inputs[0].Size < 0 {
 		return nil
 	}
-	enough, blocks := errors.New("enough"), 0
-	reading.Threads = 1
+	blocks := 0
+	reading.Threads, reading.FieldsFound = 1, true
 	_, err := reading.Records(ctx, input.Whole(inputs[:1]), func(int, *partial.Batch) error {
 		if blocks++; blocks > 1 {
-			return enough
+			return errEnough
 		}
 		return nil
 	})
-	if errors.Is(err, enough) {
+	if errors.Is(err, errEnough) {
 		return nil
 	}
 	return err

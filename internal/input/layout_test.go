@@ -22,7 +22,7 @@ func read(t *testing.T, name, text string, spec record.Spec, splitSize int64) st
 		t.Fatal(err)
 	}
 	var records []string
-	splits, err := Plan(t.Context(), []files.File{{Path: name, Size: int64(len(text))}}, &spec, Cut{Size: splitSize, CSV: true})
+	splits, err := (&Reading{Spec: &spec}).Plan(t.Context(), []files.File{{Path: name, Size: int64(len(text))}}, Cut{Size: splitSize, CSV: true})
 	if err == nil {
 		_, err = (&Reading{Spec: &spec}).Records(t.Context(), splits, func(_ int, b *partial.Batch) error {
 			for i, key := range b.Keys {
@@ -64,8 +64,6 @@ func TestFilesAsPeopleSaveThemGiveTheCleanResult(t *testing.T) {
 		"spaces.csv":     " City , SALES\nOslo, 1.5 \nLima,\" 2\"",
 		"quoted.csv":     "\"city\",\"sales\"\n\"Oslo\",\"1.5\"\n\"Lima\",\"2\"\n",
 		"empty-rows.csv": "\n\ncity,sales\n,\nOslo,1.5\n\n  \nLima,2\n,\n",
-		"title.csv":      "Sales by city\n\n" + clean,
-		"padded.csv":     "Sales by city,\n,\n" + clean,
 		"wide.csv":       "city,sales," + strings.Repeat("x", 9000) + "\nOslo,1.5,5\" disk\nLima,2,\"a\nb\"\n",
 	} {
 		for _, spec := range []record.Spec{sumOf("city", "sales"), sumOf("1", "2")} {
@@ -98,6 +96,9 @@ func TestWhatIsAmbiguousOrWrongIsExplained(t *testing.T) {
 		spec       record.Spec
 		want       string
 	}{
+		{"a.csv", "Sales by city\n\n" + clean, named, "Oslo=1.5 Lima=2"},
+		{"a.csv", "Sales by city,\n,\n" + clean, named, "Oslo=1.5 Lima=2"},
+		{"a.csv", "Sales by city\n\n" + clean, numbered, `a.csv:1: "Sales by city" could be a title or a record`},
 		{"a.csv", "Oslo,1.5\nLima,2\n", numbered, "Oslo=1.5 Lima=2"},
 		{"a.csv", "Oslo,NA,1\nLima,2,5\n", numbered, "Oslo= Lima=2"},
 		{"a.txt", "\xff\xfe 1\n", numbered, "\xff\xfe=1"},
@@ -127,7 +128,7 @@ func TestWhatIsAmbiguousOrWrongIsExplained(t *testing.T) {
 		{"a.jsonl", `{"city":"a","sales":null}` + "\n[\n", named, `a.jsonl:2: "[" is not one whole JSON value`},
 		{"a.jsonl", `{"a":[{"b":"x"}],"c.d":"2"}`, sumOf("a.1.b", "c.d"), "x=2"},
 		{"a.jsonl", strings.Repeat("[", 1<<20), named, "nested past the limit of 1000 levels"},
-		{"a.txt", "\x1f\x8b\x08\x00", numbered, "a.txt: this is gzip data"},
+		{"a.txt", "\x1f\x8b\x08\x00", numbered, "a.txt: the file is cut off in the middle of its gzip data"},
 	} {
 		for _, splitSize := range []int64{1 + int64(len(c.text))/9, 1 << 30} {
 			if got := read(t, c.name, c.text, c.spec, splitSize); !strings.Contains(got, c.want) {

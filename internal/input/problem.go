@@ -42,13 +42,25 @@ func (p *pass) verdict() error {
 	}
 	switch {
 	case first == nil:
-		return nil
+		return p.checkFields()
 	case first.line == 0:
 		return first.err
 	case first == p.firstBad && p.SkipBad > 0:
 		return fmt.Errorf("more bad records than --skip-bad %d allows; the first is %s: %w", p.SkipBad, p.locate(first), first.err)
 	}
 	return fmt.Errorf("%s: %w", p.locate(first), first.err)
+}
+
+// checkFields fails if a field is in none of the JSON records.
+func (p *pass) checkFields() error {
+	if p.FieldsFound || !p.tally.Absent.Any() {
+		return nil
+	}
+	err := p.tally.Absent.Err(p.locate(p.firstAbsence))
+	if p.Origin.File != "" {
+		return fmt.Errorf("%w; if other splits have it, use unskew run --engine hadoop", err)
+	}
+	return err
 }
 
 // locate names a problem's file and line. A task that has not seen the start of

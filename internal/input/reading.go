@@ -20,8 +20,14 @@ type Reading struct {
 	Threads   int          // with one, blocks come in order
 	SkipBad   int64        // how many bad records to tolerate
 	BlockSize int          // 0 for the default
+	Sparing   bool         // little will be read, so no decompressor should run ahead
 	Origin    Origin
 	Progress  *atomic.Int64 // if set, counts the stored bytes read
+	Survey    *Survey
+
+	// What the driver has found out for tasks, each of which sees only a part.
+	Layout      *record.Layout // of standard input
+	FieldsFound bool           // some JSON record has each field
 }
 
 // An Origin is the split that Hadoop is feeding to standard input.
@@ -95,6 +101,7 @@ type pass struct {
 	limit           int // after a failure, only the splits before this one matter
 	tally           record.Tally
 	firstBad, fatal *problem
+	firstAbsence    *problem // the first JSON record of a block that lacks a field
 }
 
 // A stream is a split that threads are reading or have read.
@@ -134,11 +141,12 @@ func (p *pass) read(s *stream, thread int, block *lines.Block) {
 		if err = source.lines.Read(block); errors.Is(err, io.EOF) {
 			return
 		} else if err != nil {
-			block.Data, block.Lines, err = block.Data[:0], nil, p.explain(err, source.layout)
+			err = p.explain(err, source.Layout)
+			block.Data, block.Lines = block.Data[:0], nil
 		} else {
 			p.working.RLock()
 			if err = p.ctx.Err(); err == nil {
-				tally, err = p.work(thread, source.layout, block)
+				tally, err = p.work(thread, source.Layout, block)
 			}
 			p.working.RUnlock()
 		}
@@ -153,7 +161,7 @@ func (p *pass) leave(s *stream, source *source) {
 	s.readers--
 	last := s.readers == 0 && source != nil
 	if last {
-		s.open, s.above = nil, source.layout.Above
+		s.open, s.above = nil, source.Layout.Above
 	}
 	p.mu.Unlock()
 	if last {
@@ -176,6 +184,13 @@ func (p *pass) account(s *stream, block *lines.Block, tally record.Tally, err er
 	if tally.FirstBad != nil {
 		p.firstBad = earlier(p.firstBad, newProblem(s, block, tally.FirstBad))
 	}
+	if tally.Absent.Any() {
+		at := newProblem(s, block, &lines.Fault{At: tally.Absent.At})
+		if earlier(p.firstAbsence, at) == at {
+			p.firstAbsence = at
+			p.tally.Absent.Example = tally.Absent.Example
+		}
+	}
 	if p.tally.Bad > p.SkipBad {
 		p.limit = min(p.limit, p.firstBad.split)
 	}
@@ -191,6 +206,10 @@ func (p *pass) account(s *stream, block *lines.Block, tally record.Tally, err er
 // explain gives the reader's errors their cures.
 func (p *pass) explain(err error, layout *record.Layout) error {
 	switch {
+	case errors.Is(err, lines.ErrTooWide):
+		return &lines.Fault{Cause: fmt.Sprintf("the row has more than the limit of %d fields", lines.MaxFields), Cure: "check that the file is a table with line breaks"}
+	case errors.Is(err, lines.ErrEscapedQuote):
+		return &lines.Fault{Cause: err.Error(), Cure: record.BackslashCure}
 	case errors.Is(err, lines.ErrOpenQuote) && p.Spec.Framed:
 		return record.FramedBreak(0)
 	case errors.Is(err, lines.ErrOpenQuote):

@@ -1,29 +1,42 @@
 package input
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
 	"slices"
-	"strings"
 	"sync/atomic"
 
+	"github.com/klauspost/readahead"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
 	"unskew/internal/codec"
+	"unskew/internal/files"
 	"unskew/internal/lines"
 	"unskew/internal/partial"
 	"unskew/internal/record"
 )
 
+// A Description is what the start of a file tells about it.
+type Description struct {
+	Layout *record.Layout
+	Codec  string // the suffix of its compression format, whatever its name; "" if it has none
+	UTF16  bool
+}
+
+// Seekable reports whether the file's records can be read from any offset.
+func (d Description) Seekable() bool { return d.Codec == "" && !d.UTF16 }
+
+// HadoopDecodes reports whether Hadoop, which goes by a file's name, would choose its codec.
+func (d Description) HadoopDecodes(name string) bool { return d.Codec == codec.Suffix(name) }
+
 // A source is an open split.
 type source struct {
-	lines      *lines.Reader
-	layout     *record.Layout
-	transcoded bool // offsets in lines are not those in the file
-	closers    []io.Closer
+	Description
+	stream  io.Reader
+	lines   *lines.Reader
+	closers []io.Closer
 }
 
 func (s *source) close() {
@@ -32,133 +45,167 @@ func (s *source) close() {
 	}
 }
 
-const headSize = 4 << 10
+// A decompressor is the slowest step, so it runs ahead on a goroutine of its own.
+const (
+	aheadBuffers = 3
+	aheadSize    = 1 << 20
+)
 
-func (r *Reading) open(split Split) (_ *source, err error) {
+func (r *Reading) open(split Split) (*source, error) {
+	s, err := r.openStream(split)
+	if err != nil {
+		return nil, err
+	}
+	if s.Codec != "" && split.File.Size > aheadSize/4 && !r.Sparing {
+		ahead, _ := readahead.NewReaderSize(s.stream, aheadBuffers, aheadSize) // it refuses only wrong sizes
+		s.stream, s.closers = ahead, append(s.closers, ahead)
+	}
+	options := s.Layout.Lines()
+	options.BlockSize = r.BlockSize
+	if r.Spec == nil {
+		options.MaxLine = partial.MaxLine
+	}
+	if split.Layout != nil {
+		options.Start, options.End = split.Start-s.Layout.Body, split.End-s.Layout.Body
+	}
+	s.lines = lines.NewReader(s.stream, options)
+	return s, nil
+}
+
+// openStream returns a source whose stream stands at the split's start or, in a
+// whole file, at its first record.
+func (r *Reading) openStream(split Split) (*source, error) {
 	file, err := split.File.Open(split.Start)
 	if err != nil {
 		return nil, err
 	}
-	s := &source{layout: split.Layout, closers: []io.Closer{file}}
-	var stream io.Reader = file
+	s := &source{Description: Description{Layout: split.Layout}, stream: file, closers: []io.Closer{file}}
 	if r.Progress != nil {
-		stream = &countingReader{stream, r.Progress}
+		s.stream = &countingReader{file, r.Progress}
 	}
-	if s.layout == nil {
-		if stream, err = r.openWhole(split, s, stream); err != nil {
-			s.close()
-			return nil, err
-		}
+	if s.Layout == nil {
+		err = r.describe(split.File, s)
 	}
-	options := s.layout.Lines()
-	if options.BlockSize = r.BlockSize; r.Spec == nil {
-		options.MaxLine = partial.MaxLine
+	if err == nil {
+		err = r.Survey.add(split.File, r.name(split), s.Layout)
 	}
-	if split.Layout != nil {
-		options.Start, options.End = split.Start-s.layout.Body, split.End-s.layout.Body
+	if err != nil {
+		s.close()
+		return nil, err
 	}
-	s.lines = lines.NewReader(stream, options)
 	return s, nil
 }
 
-// openWhole decodes a file from its start, and reads on to its first record.
-func (r *Reading) openWhole(split Split, s *source, stream io.Reader) (io.Reader, error) {
-	suffix := codec.Suffix(split.File.Path)
-	if suffix != "" {
-		plain, err := codec.NewReader(split.File.Path, stream)
-		if err != nil {
-			return nil, err
-		}
-		if split.File.Size > aheadSize/4 {
-			plain = readAhead(plain)
-		}
-		stream, s.closers = plain, append(s.closers, plain)
+// describe decodes a file from its start, and reads on to its first record.
+func (r *Reading) describe(file files.File, s *source) error {
+	fromHadoop := file.Path == files.Stdin && r.Origin.File != ""
+	head := record.Head{Name: r.name(Split{File: file}), Framed: fromHadoop, Midway: fromHadoop && r.Origin.Start > 0}
+	if err := extend(&head, s.stream); err != nil {
+		return err
+	}
+	if err := s.decompress(&head); err != nil {
+		return err
 	}
 	if r.Spec == nil {
-		s.layout = &record.Layout{}
-		return stream, nil
+		s.Layout, s.stream = &record.Layout{}, rejoin(head, 0, s.stream)
+		return nil
 	}
-	head := record.Head{Name: strings.TrimSuffix(split.File.Path, suffix), Midway: r.Origin.Start > 0}
-	if err := extend(&head, stream); err != nil {
+	if err := s.transcode(&head); err != nil {
+		return err
+	}
+	s.Layout = r.Layout
+	if s.Layout == nil {
+		if err := s.sniff(r.Spec, &head); err != nil {
+			return err
+		}
+	}
+	s.stream = rejoin(head, s.Layout.Body, s.stream)
+	return nil
+}
+
+// decompress makes head and the stream those of the file's text, or refuses a
+// file that has none.
+func (s *source) decompress(head *record.Head) error {
+	if !head.Framed {
+		s.Codec = codecOf(*head)
+	}
+	if s.Codec != "" {
+		plain, err := codec.NewReaderFor(s.Codec, head.Name, rejoin(*head, 0, s.stream))
+		if err != nil {
+			return err
+		}
+		s.closers = append(s.closers, plain)
+		if err := s.restart(head, plain); err != nil {
+			return err
+		}
+	}
+	if head.Midway {
+		return nil
+	}
+	return refuseForeign(*head)
+}
+
+func (s *source) transcode(head *record.Head) error {
+	s.UTF16 = !head.Midway && isUTF16(head.Data)
+	if !s.UTF16 {
+		return nil
+	}
+	if head.Framed {
+		return fmt.Errorf("%s: Hadoop's line reader cannot read UTF-16; use unskew run --engine hadoop, which reads such files itself", head.Name)
+	}
+	return s.restart(head, transform.NewReader(rejoin(*head, 0, s.stream), unicode.BOMOverride(transform.Nop)))
+}
+
+// restart takes a new head from a stream that decodes the old one.
+func (s *source) restart(head *record.Head, decoded io.Reader) error {
+	s.stream, head.Data = decoded, nil
+	return extend(head, decoded)
+}
+
+func (s *source) sniff(spec *record.Spec, head *record.Head) (err error) {
+	for {
+		s.Layout, err = spec.Sniff(*head)
+		if fault, ok := errors.AsType[*lines.Fault](err); ok {
+			return faultInHead(*head, fault)
+		}
+		if err == nil {
+			return nil
+		}
+		if !errors.Is(err, record.ErrShortHead) {
+			return fmt.Errorf("%s: %w", head.Name, err)
+		}
+		if err := extend(head, s.stream); err != nil {
+			return err
+		}
+	}
+}
+
+func faultInHead(head record.Head, fault *lines.Fault) error {
+	line := 1 + lines.Breaks(head.Data[:fault.At])
+	if head.Midway {
+		return fmt.Errorf("%s, line %d of a later split: %w", head.Name, line, fault)
+	}
+	return fmt.Errorf("%s:%d: %w", head.Name, line, fault)
+}
+
+// OpenText returns a file's bytes, decompressed. It refuses a format that is not
+// lines of text.
+func OpenText(file files.File) (io.ReadCloser, error) {
+	s, err := (&Reading{}).openStream(Split{File: file})
+	if err != nil {
 		return nil, err
 	}
-	if what := foreign(head.Data); what != "" && !head.Midway {
-		return nil, fmt.Errorf("%s: %s", r.name(split), what)
-	}
-	if s.transcoded = !head.Midway && isUTF16(head.Data); s.transcoded {
-		if r.Spec.Framed {
-			return nil, fmt.Errorf("%s: Hadoop's line reader cannot read UTF-16; use unskew run --engine hadoop, which reads such files itself", r.name(split))
-		}
-		stream = transform.NewReader(io.MultiReader(bytes.NewReader(head.Data), stream), unicode.BOMOverride(transform.Nop))
-		head.Data, head.Whole = nil, false
-		if err := extend(&head, stream); err != nil {
-			return nil, err
-		}
-	}
-	for {
-		var err error
-		switch s.layout, err = r.Spec.Sniff(head); {
-		case err == nil && head.Whole:
-			return bytes.NewReader(head.Data[s.layout.Body:]), nil
-		case err == nil:
-			return io.MultiReader(bytes.NewReader(head.Data[s.layout.Body:]), stream), nil
-		case !errors.Is(err, record.ErrShortHead):
-			if fault, ok := errors.AsType[*lines.Fault](err); ok {
-				return nil, fmt.Errorf("%s:%d: %w", r.name(split), 1+lines.Breaks(head.Data[:fault.At]), err)
-			}
-			return nil, fmt.Errorf("%s: %w", r.name(split), err)
-		}
-		if err := extend(&head, stream); err != nil {
-			return nil, err
-		}
-	}
+	return textReader{s.stream, s}, nil
 }
 
-// extend doubles head, or takes it to the end of the stream.
-func extend(head *record.Head, stream io.Reader) error {
-	more := int64(max(len(head.Data), headSize))
-	buffer := bytes.NewBuffer(slices.Grow(head.Data, int(more)+bytes.MinRead))
-	n, err := buffer.ReadFrom(io.LimitReader(stream, more))
-	head.Data, head.Whole = buffer.Bytes(), n < more
-	return err
+type textReader struct {
+	io.Reader
+	source *source
 }
 
-// HasUTF16Mark reports whether a file that starts with head may be UTF-16.
-func HasUTF16Mark(head []byte) bool {
-	return bytes.HasPrefix(head, []byte("\xff\xfe")) || bytes.HasPrefix(head, []byte("\xfe\xff"))
-}
-
-// isUTF16 looks for a byte order mark, and also for a line end in two bytes or
-// none at all: keys may be any bytes, FF FE among them.
-func isUTF16(head []byte) bool {
-	if !HasUTF16Mark(head) {
-		return false
-	}
-	lf, cr := "\n\x00", "\r\x00"
-	if head[0] == 0xfe {
-		lf, cr = "\x00\n", "\x00\r"
-	}
-	return bytes.Contains(head, []byte(lf)) || bytes.Contains(head, []byte(cr)) ||
-		!bytes.ContainsAny(head, "\r\n") && bytes.IndexByte(head, 0) >= 0
-}
-
-// foreign names the files whose bytes would otherwise be counted as odd keys.
-func foreign(head []byte) string {
-	for _, kind := range []struct{ magic, message string }{
-		{"\x1f\x8b\x08", "this is gzip data; decompress it, or give a file whose name ends in .gz"},
-		{"\x28\xb5\x2f\xfd", "this is zstd data; decompress it, or give a file whose name ends in .zst"},
-		{"BZh91AY&SY", "this is bzip2 data; decompress it, or give a file whose name ends in .bz2"},
-		{"\xfd7zXZ\x00", "this is xz data; pipe it in through xz -dc"},
-		{"PK\x03\x04", "this is a zip archive or a workbook; unpack it, or save it as CSV"},
-		{"PAR1\x15", "this is a Parquet file; export it as CSV or JSON lines"},
-		{"SEQ\x06", "this is a SequenceFile; pipe it in through hadoop fs -text"},
-		{"\xff\xfe\x00\x00", "this is UTF-32; save it as UTF-8"},
-	} {
-		if bytes.HasPrefix(head, []byte(kind.magic)) {
-			return kind.message
-		}
-	}
-	return ""
+func (t textReader) Close() error {
+	t.source.close()
+	return nil
 }
 
 type countingReader struct {

@@ -9,9 +9,6 @@ import (
 	"context"
 	"slices"
 
-	"golang.org/x/sync/errgroup"
-
-	"unskew/internal/codec"
 	"unskew/internal/files"
 	"unskew/internal/lines"
 	"unskew/internal/record"
@@ -51,52 +48,44 @@ type Cut struct {
 }
 
 // Plan cuts files into splits. Streams, compressed files and UTF-16 stay whole.
-// A nil spec stands for lines of partials.
-func Plan(ctx context.Context, inputs []files.File, spec *record.Spec, cut Cut) ([]Split, error) {
+func (r *Reading) Plan(ctx context.Context, inputs []files.File, cut Cut) ([]Split, error) {
 	splits := make([][]Split, len(inputs))
-	failures := make([]error, len(inputs))
-	var group errgroup.Group
-	group.SetLimit(8)
+	var large []int
 	for i, file := range inputs {
 		splits[i] = []Split{{File: file}}
-		csv := spec != nil && spec.FormatOf(file.Path) == record.CSV
-		if file.Size > cut.Size && codec.Suffix(file.Path) == "" && (cut.CSV || !csv) {
-			group.Go(func() error {
-				splits[i], failures[i] = planFile(ctx, file, spec, cut.Size)
-				return nil
-			})
+		if file.Size > cut.Size {
+			large = append(large, i)
 		}
 	}
-	_ = group.Wait() // the first file's failure is wanted, not the quickest
-	for _, err := range failures {
-		if err != nil {
-			return nil, err
-		}
-	}
-	return slices.Concat(splits...), nil
+	planner := &Reading{Spec: r.Spec}
+	err := forEach(ctx, len(large), func(i int) (err error) {
+		splits[large[i]], err = planner.planFile(ctx, inputs[large[i]], cut)
+		return err
+	})
+	return slices.Concat(splits...), err
 }
 
-func planFile(ctx context.Context, file files.File, spec *record.Spec, size int64) ([]Split, error) {
-	source, err := (&Reading{Spec: spec}).open(Split{File: file})
+func (r *Reading) planFile(ctx context.Context, file files.File, cut Cut) ([]Split, error) {
+	source, err := r.openStream(Split{File: file})
 	if err != nil {
 		return nil, err
 	}
 	defer source.close()
-	layout := source.layout
-	if source.transcoded {
+	layout, size := source.Layout, cut.Size
+	if !source.Seekable() || layout.Quoted && !cut.CSV {
 		return []Split{{File: file}}, nil
 	}
 	starts := []int64{layout.Body}
-	if layout.Format == record.CSV {
+	if layout.Quoted {
 		// A line that cannot be read stays in the last split, which reports it.
-		var block lines.Block
-		for ctx.Err() == nil && source.lines.Read(&block) == nil {
+		_ = lines.Each(source.stream, layout.Lines(), func(block *lines.Block) error {
 			for _, line := range block.Lines {
-				if end := layout.Body + block.Offset + int64(line.Start) - 1; end >= starts[len(starts)-1]+size {
+				if end := layout.Body + block.Offset + int64(line.End); end >= starts[len(starts)-1]+size && end+1 < file.Size {
 					starts = append(starts, end)
 				}
 			}
-		}
+			return ctx.Err()
+		})
 	} else {
 		for start := layout.Body + size; start+size/10 < file.Size; start += size {
 			starts = append(starts, start)

@@ -15,18 +15,20 @@ type Block struct {
 	Offset int64       // of Data in the file
 	Index  int         // among the Reader's blocks, from 0
 
-	// For CSV only.
+	// For a table only.
 	Separators scan.Mask // those outside quotes
-	Quotes     scan.Mask // those that open or close a field, or are doubled in it
-	quoted     bool
-	folded     bool // a quoted field holds a line break
+
+	// For CSV only.
+	Quotes scan.Mask // those that open or close a field, or are doubled in it
+	Strays bool      // some other quote is text
+	Folded bool      // a quoted field holds a line break
 
 	positions []uint32
 }
 
 // Height returns the number of lines that an editor would show.
 func (b *Block) Height() int {
-	if b.folded {
+	if b.Folded {
 		return Breaks(b.Data)
 	}
 	return len(b.Lines)
@@ -51,10 +53,41 @@ func (b *Block) after(end int) int {
 	return end + 1
 }
 
-func (b *Block) truncate(size int) {
+func (b *Block) truncate(size int, dialect Dialect) {
 	b.Data, b.Ends = scan.Padded(b.Data[:size]), b.Ends.Truncate(size)
-	if b.quoted {
-		b.Separators, b.Quotes = b.Separators.Truncate(size), b.Quotes.Truncate(size)
+	if dialect.Separator != 0 {
+		b.Separators = b.Separators.Truncate(size)
+	}
+	if dialect.Quoted {
+		b.Quotes = b.Quotes.Truncate(size)
+	}
+}
+
+// firstTooWide returns where the first line with more than MaxFields starts, or
+// -1. That line need not be whole.
+func (b *Block) firstTooWide() int {
+	for start := 0; len(b.Data)-start >= MaxFields; {
+		end := b.Ends.Next(start)
+		if end < 0 {
+			end = len(b.Data)
+		}
+		if end-start >= MaxFields && b.Separators.Count(start, end) >= MaxFields {
+			return start
+		}
+		start = end + 1
+	}
+	return -1
+}
+
+// dropBOMs takes a byte order mark off the start of each line that has one.
+func (b *Block) dropBOMs() {
+	if bytes.IndexByte(b.Data, BOM[0]) < 0 {
+		return
+	}
+	for i, line := range b.Lines {
+		if b.Data[line.Start] == BOM[0] && bytes.HasPrefix(line.In(b.Data), []byte(BOM)) {
+			b.Lines[i].Start += uint32(len(BOM))
+		}
 	}
 }
 
@@ -81,40 +114,4 @@ func (b *Block) findLines() {
 		n, start = n+1, end+1
 	}
 	b.Lines = lines[:n]
-}
-
-// hideQuoted takes the bytes inside quoted fields out of Ends and Separators.
-// A quote opens a field only at its start; elsewhere, as in 5" disk, it is text.
-func (b *Block) hideQuoted(separator byte) {
-	b.Separators = b.Separators.Match(b.Data, separator, separator)
-	b.Quotes = b.Quotes.Match(b.Data, '"', '"')
-	ends, separators := b.Ends[:len(b.Quotes)], b.Separators[:len(b.Quotes)]
-	var open, folded uint64 // open is all ones while a field is open
-	mayOpen := uint64(1)
-	for i, quotes := range b.Quotes {
-		var inside, stops uint64
-		for {
-			inside = runningParity(quotes) ^ open
-			stops = ends[i] | separators[i] | quotes&^inside
-			stray := quotes & inside &^ (stops<<1 | mayOpen)
-			if stray == 0 {
-				break
-			}
-			quotes &^= stray & -stray
-		}
-		folded |= ends[i] & inside
-		b.Quotes[i], ends[i], separators[i] = quotes, ends[i]&^inside, separators[i]&^inside
-		open, mayOpen = uint64(int64(inside)>>63), stops>>63
-	}
-	b.folded = folded != 0
-}
-
-// runningParity sets each bit that has an odd number of bits at or below it.
-func runningParity(x uint64) uint64 {
-	x ^= x << 1
-	x ^= x << 2
-	x ^= x << 4
-	x ^= x << 8
-	x ^= x << 16
-	return x ^ x<<32
 }

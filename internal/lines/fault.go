@@ -11,6 +11,7 @@ type Fault struct {
 	At    uint32 // where in the block the line starts
 	Cause string
 	Cure  string
+	Stray bool // the line may be junk: nothing points to a header, a format or a missing value
 }
 
 func (f *Fault) Error() string { return f.Cause + "; " + f.Cure }

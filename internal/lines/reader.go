@@ -8,6 +8,7 @@ package lines
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"io"
 	"math"
 	"slices"
@@ -23,8 +24,14 @@ const BOM = "\xef\xbb\xbf"
 // first that Read has not returned.
 var (
 	ErrTooLong   = errors.New("the line is too long")
+	ErrTooWide   = errors.New("the row has too many fields")
 	ErrOpenQuote = errors.New("a quoted field is never closed")
+	// ErrEscapedQuote is an ErrOpenQuote in a field that holds \".
+	ErrEscapedQuote = fmt.Errorf("%w", ErrOpenQuote)
 )
+
+// MaxFields is the most that a row of a table may have.
+const MaxFields = 1 << 20
 
 // Options say which lines a Reader returns. The zero value means all.
 type Options struct {
@@ -33,8 +40,8 @@ type Options struct {
 	// first byte p has Start < p ≤ End, and the file's first line if Start is 0.
 	Start, End int64
 
+	Dialect
 	DropBOM   bool // drop a byte order mark at offset 0
-	Separator byte // if set, lines are CSV rows: they go on through quoted fields
 	BlockSize int  // default 128 KiB
 	MaxLine   int  // in bytes without the line end; default 1 GiB
 }
@@ -81,10 +88,14 @@ func (r *Reader) Read(b *Block) error {
 		r.blocks++
 	}
 	r.mu.Unlock()
-	if err == nil {
-		b.findLines()
+	if err != nil {
+		return err
 	}
-	return err
+	b.findLines()
+	if r.opt.InnerBOMs {
+		b.dropBOMs()
+	}
+	return nil
 }
 
 // Each passes the blocks of source to use, in order, up to the first error.
@@ -123,12 +134,22 @@ func (r *Reader) cut(b *Block) error {
 		if first := b.Ends.Next(0); first > r.opt.MaxLine || first < 0 && len(b.Data) > r.opt.MaxLine+1 {
 			return ErrTooLong
 		}
+		if r.opt.Separator != 0 {
+			if wide := b.firstTooWide(); wide == 0 {
+				return ErrTooWide
+			} else if wide > 0 {
+				size = min(size, wide)
+			}
+		}
 		if size > 0 {
 			r.carry = append(r.carry[:0], b.Data[size:]...)
 			b.Offset = r.offset
 			r.offset += int64(size)
-			b.truncate(size)
+			b.truncate(size, r.opt.Dialect)
 			return nil
+		}
+		if r.drained && !r.opt.Backslashes && bytes.Contains(b.Data, []byte(`\"`)) {
+			return ErrEscapedQuote
 		}
 		if r.drained {
 			return ErrOpenQuote
@@ -190,11 +211,15 @@ func (r *Reader) dropLead(b *Block) {
 // lines take, up to the split's last.
 func (r *Reader) wholeLines(b *Block) int {
 	b.Ends = b.Ends.Match(b.Data, '\n', '\r')
-	if b.quoted, b.folded = r.opt.Separator != 0, false; b.quoted {
-		b.hideQuoted(r.opt.Separator)
+	b.Strays, b.Folded = false, false
+	if separator := r.opt.Separator; separator != 0 {
+		b.Separators = b.Separators.Match(b.Data, separator, separator)
+	}
+	if r.opt.Quoted {
+		b.hideQuoted(r.opt.Dialect)
 	}
 	if n := len(b.Data); n > 0 && b.Data[n-1] == '\r' { // perhaps half a CRLF
-		b.Ends[(n-1)/64] &^= 1 << ((n - 1) % 64)
+		b.Ends.Clear(n - 1)
 	}
 	if end := r.opt.End - r.offset; end < int64(len(b.Data)) {
 		if last := b.Ends.Next(int(end)); last >= 0 {

@@ -74,8 +74,8 @@ func TestLimitsAndFailures(t *testing.T) {
 	}{
 		{strings.NewReader("a\n12345\r\nb"), Options{MaxLine: 5, BlockSize: 2}, 3, nil},
 		{strings.NewReader("a\n123456\nb"), Options{MaxLine: 5, BlockSize: 2}, 1, ErrTooLong},
-		{strings.NewReader("a\n\"b\nc\n"), Options{Separator: ','}, 1, ErrOpenQuote},
-		{strings.NewReader("5\" disk,\"a\"\"\nb\"\nc\n"), Options{Separator: ','}, 2, nil},
+		{strings.NewReader("a\n\"b\nc\n"), Options{Dialect: Dialect{Separator: ',', Quoted: true}}, 1, ErrOpenQuote},
+		{strings.NewReader("5\" disk,\"a\"\"\nb\"\nc\n"), Options{Dialect: Dialect{Separator: ',', Quoted: true}}, 2, nil},
 		{iotest.ErrReader(io.ErrUnexpectedEOF), Options{}, 0, io.ErrUnexpectedEOF},
 	} {
 		if got, err := readAll(c.source, c.opt); len(got) != c.lines || !errors.Is(err, c.err) {

@@ -46,7 +46,9 @@ func (a aggregate) result(records []row) string {
 			sum.Add(sum, number)
 		}
 	}
-	switch delete(values, ""); {
+	delete(values, "")
+	delete(values, `\N`)
+	switch {
 	case a.kind == partial.Distinct:
 		return strconv.Itoa(len(values))
 	case a.kind == partial.Sum:

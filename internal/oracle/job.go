@@ -92,6 +92,9 @@ func (j *Job) describe(s style) {
 	if s.format == record.CSV || s.format == record.TSV {
 		j.Spec.Delimiter, j.Flags = s.delimiter[0], append(j.Flags, "--delimiter", s.delimiter)
 	}
+	if s.format == record.CSV {
+		j.Spec.Spaces, j.Flags = record.KeepSpaces, append(j.Flags, "--no-trim")
+	}
 	if s.format == record.CSV && !s.named {
 		j.Spec.Header, j.Flags = record.NoHeader, append(j.Flags, "--no-header")
 	}

@@ -34,6 +34,9 @@ func (s style) field(column int) record.Field {
 }
 
 func (s style) canHold(text string) bool {
+	if s.format != record.Text && strings.HasPrefix(text, "\ufeff") { // at the start of a row, it is left of a joined file
+		return false
+	}
 	switch s.format {
 	case record.Text:
 		return text != "" && !strings.ContainsAny(text, " \t\r\n")

@@ -1,6 +1,8 @@
 package plan
 
 import (
+	"cmp"
+	"encoding/json"
 	"fmt"
 	"math"
 	"path"
@@ -18,41 +20,52 @@ import (
 type Input struct {
 	Source files.File
 	files.File
-	IsCopy bool
+	input.Description // with no Layout for a stream that has not been copied yet
+	IsCopy            bool
+	Decompress        bool // the copy holds the text
 }
 
 // A Probe looks into the inputs, for the plans that depend on their content.
 type Probe interface {
 	// Cut returns exact splits of the files that tasks read.
 	Cut(size int64) ([]input.Split, error)
-	// HasUTF16 reports whether an input may be UTF-16.
-	HasUTF16() (bool, error)
+	// FindFields reports whether some JSON record has each of the job's fields.
+	// It fails if it has read all the records, and one field is in none.
+	FindFields() (bool, error)
 }
 
 // Place sets r.Inputs, with a copy in Scratch for each file that tasks cannot
 // read where it is. Local paths start from workDir.
-func (r *Request) Place(sources []files.File, workDir string) {
+func (r *Request) Place(sources []files.File, descriptions []input.Description, workDir string) {
 	for i, source := range sources {
-		in := Input{Source: source, File: source}
+		in := Input{Source: source, File: source, Description: descriptions[i]}
 		if files.IsLocal(in.Path) {
 			in.Path = Absolute(in.Path, workDir)
 			// These names mean something else in another process.
 			in.IsCopy = r.Cluster != nil || strings.HasPrefix(in.Path, "/dev/std") ||
 				strings.HasPrefix(in.Path, "/dev/fd/") || strings.HasPrefix(in.Path, "/proc/self/")
 		}
-		suffix := codec.Suffix(in.Path)
-		// A user's own mapper cannot be given ranges in place of a name that Hadoop misreads.
-		misread := !r.canName(in.Path) || suffix != strings.ToLower(suffix)
-		if in.IsCopy = in.IsCopy || in.Size < 0 || r.Own != nil && misread; in.IsCopy {
-			extension := path.Ext(strings.TrimSuffix(in.Path, suffix))
-			if r.Own != nil || (&record.Spec{}).FormatOf(extension) == record.Text {
-				extension = ""
-			}
+		// A user's own mapper cannot be given ranges in place of a file that Hadoop misreads.
+		in.Decompress = r.Own != nil && (in.Size < 0 || !in.HadoopDecodes(in.Path))
+		in.IsCopy = in.IsCopy || in.Size < 0 || in.Decompress || r.Own != nil && !r.canName(in.Path)
+		if in.IsCopy {
+			in.Path = files.Join(r.Scratch, inputsDir, fmt.Sprintf("%07d%s", i, r.copySuffix(in)))
 			in.Identity = files.Identity{}
-			in.Path = files.Join(r.Scratch, inputsDir, fmt.Sprintf("%07d%s", i, strings.ToLower(extension+suffix)))
 		}
 		r.Inputs = append(r.Inputs, in)
 	}
+}
+
+// copySuffix keeps, in the name of a copy, what the user's name says about reading it.
+func (r *Request) copySuffix(in Input) string {
+	format, compression := record.Suffixes(in.Source.Path)
+	switch {
+	case in.Decompress:
+		return ""
+	case r.Own != nil:
+		return in.Codec
+	}
+	return format + cmp.Or(in.Codec, compression)
 }
 
 // Absolute returns a name that means the same in any working directory.
@@ -97,7 +110,8 @@ func (r *Request) planInput(p *Plan, job *Job, probe Probe) (ranges bool, err er
 	}
 	reason := ""
 	if r.Own == nil {
-		if reason, err = r.whyRanges(probe); err != nil {
+		reason = r.whyRanges()
+		if r.Reading.FieldsFound, err = probe.FindFields(); err != nil {
 			return false, err
 		}
 	}
@@ -153,32 +167,36 @@ func (r *Request) splitSize(least, most int64) int64 {
 }
 
 // whyRanges returns the reason to hand the mappers ranges, or "" if there is none.
-func (r *Request) whyRanges(probe Probe) (string, error) {
-	spec := r.Reading.Spec
-	_, named := spec.Named()
+func (r *Request) whyRanges() string {
 	some := func(is func(Input) bool) bool { return slices.ContainsFunc(r.Inputs, is) }
 	switch {
 	case len(r.Inputs) == 0:
-		return "there is no input", nil
-	case some(func(in Input) bool { return r.format(in) == record.CSV }):
-		return "CSV may have a header and quoted line breaks", nil
-	case some(func(in Input) bool { return r.format(in) != r.format(r.Inputs[0]) }):
-		return "the files differ in format", nil
-	case r.format(r.Inputs[0]) != record.JSONL && (spec.Header == record.HasHeader || named):
-		return "later splits cannot see a header", nil
-	case some(func(in Input) bool { return !slices.Contains([]string{"", ".gz"}, codec.Suffix(in.Path)) }):
-		return "Hadoop may lack the codec, or take a cut-off file for whole", nil
+		return "there is no input"
+	case some(func(in Input) bool { return in.Layout == nil }):
+		return "a stream's format is not known before it is read"
+	case some(func(in Input) bool { return in.Layout.Quoted }):
+		return "CSV may have a header and quoted line breaks"
+	case some(func(in Input) bool { return in.Layout.Above > 0 || in.Layout.Names != nil }):
+		return "later splits cannot see a header"
+	case some(func(in Input) bool { return in.Size > 0 && !in.Layout.ReadsLike(r.commonLayout()) }):
+		return "the files differ in format"
+	case some(func(in Input) bool { return in.UTF16 }):
+		return "Hadoop cannot cut UTF-16 into lines"
+	case some(func(in Input) bool { return !in.HadoopDecodes(in.Path) || in.Codec != "" && in.Codec != ".gz" }):
+		return "Hadoop may miss or lack the codec, or take a cut-off file for whole"
 	case some(func(in Input) bool { return !r.canName(in.Path) }):
-		return "-input cannot name one of the files", nil
+		return "-input cannot name one of the files"
 	case len(r.Inputs) > max(2*r.Slots, 16) && r.size()/int64(len(r.Inputs)) < 32<<20:
-		return "one task can then read many small files", nil
+		return "one task can then read many small files"
 	case r.Cluster != nil && !some(r.hasHome):
-		return "that is faster and costs no locality here", nil
+		return "that is faster and costs no locality here"
 	}
-	if found, err := probe.HasUTF16(); found || err != nil {
-		return "Hadoop cannot cut UTF-16 into lines", err
-	}
-	return "", nil
+	return ""
+}
+
+// commonLayout returns the layout of the first file that is not empty.
+func (r *Request) commonLayout() *record.Layout {
+	return r.Inputs[max(0, slices.IndexFunc(r.Inputs, func(in Input) bool { return in.Size > 0 }))].Layout
 }
 
 // hasHome reports whether some nodes are closer to a file than others, in a way worth keeping.
@@ -186,16 +204,24 @@ func (r *Request) hasHome(in Input) bool {
 	return !in.IsCopy && (r.Cluster.DataNodes == 0 || in.Replication < r.Cluster.DataNodes)
 }
 
-func (r *Request) format(in Input) record.Format {
-	return r.Reading.Spec.FormatOf(strings.TrimSuffix(in.Path, codec.Suffix(in.Path)))
-}
-
 // mapperArgs returns the flags that say how to read records. A mapper on
-// standard input sees no file name, so it is told the format.
+// standard input sees only its split, so it is told what the driver has found.
 func (r *Request) mapperArgs(ranges bool) []string {
-	reading, spec := r.Reading, *r.Reading.Spec
-	if !ranges && r.format(r.Inputs[0]) != record.Text {
-		spec.Format, reading.Spec = r.format(r.Inputs[0]), &spec
+	args := command.ReadingArgs(r.Reading)
+	if r.Reading.FieldsFound {
+		args = append(args, "--fields-found")
 	}
-	return command.ReadingArgs(reading)
+	if ranges {
+		return args
+	}
+	layout := *r.commonLayout()
+	switch {
+	case r.Reading.Spec.Format != "":
+		return args
+	case layout.Format != record.TSV:
+		return append(args, "--format", string(layout.Format))
+	}
+	layout.Body = 0 // Hadoop drops the byte order mark
+	text, _ := json.Marshal(layout)
+	return append(args, "--layout", string(text))
 }

@@ -24,12 +24,13 @@ const (
 
 // The hidden commands of unskew that plans call.
 const (
-	MapRanges = "map-ranges"
-	MapOwn    = "map-own"
-	ReduceOwn = "reduce-own"
-	Unescape  = "unescape"
-	KeepBOM   = "keep-bom"
-	Collect   = "collect"
+	MapRanges  = "map-ranges"
+	MapOwn     = "map-own"
+	ReduceOwn  = "reduce-own"
+	Unescape   = "unescape"
+	Decompress = "decompress"
+	KeepBOM    = "keep-bom"
+	Collect    = "collect"
 )
 
 // Options are the user's wishes for the Streaming jobs. Zero leaves a choice to the plan.

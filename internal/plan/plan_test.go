@@ -52,7 +52,17 @@ func TestAnyWordsReachATask(t *testing.T) {
 // evenProbe cuts files without reading them.
 type evenProbe struct{ *Request }
 
-func (p evenProbe) HasUTF16() (bool, error) { return strings.Contains(p.Inputs[0].Path, "utf16"), nil }
+func (p evenProbe) FindFields() (bool, error) { return false, nil }
+
+// describe makes up a file of one header or record, by its name.
+func describe(t *testing.T, spec *record.Spec, name string) []input.Description {
+	layout, err := spec.Sniff(record.Head{Name: name, Data: []byte(map[bool]string{true: "k\n", false: "1\n"}[spec.Keys[0] == "k"]), Whole: true})
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, compression := record.Suffixes(name)
+	return []input.Description{{Layout: layout, Codec: compression, UTF16: strings.Contains(name, "utf16")}}
+}
 
 func (p evenProbe) Cut(size int64) (splits []input.Split, _ error) {
 	for _, in := range p.Inputs {
@@ -75,21 +85,21 @@ func TestPlans(t *testing.T) {
 		jobs    string
 		ending  Ending
 	}{
-		"modest":         {"hdfs://nn/a", gib, nil, "saltmapper --no-salt", Merge},
-		"big":            {"hdfs://nn/a", 9 * gib, nil, "saltmapper --no-salt | sumreducer --sorted", Merge},
-		"big, to HDFS":   {"hdfs://nn/a", 9 * gib, []func(*Request){toHDFS}, "saltmapper --no-salt | sumreducer --sorted --final", InPlace},
-		"big, top":       {"hdfs://nn/a", 9 * gib, []func(*Request){toHDFS, func(r *Request) { r.Result.Top = 1 }}, "saltmapper --no-salt | sumreducer --sorted", Merge},
-		"reducers":       {"hdfs://nn/a", 1, []func(*Request){func(r *Request) { r.Reducers = 3 }}, "saltmapper --no-salt | sumreducer --sorted", Merge},
-		"local":          {"/a.tsv.gz", 1, []func(*Request){local}, "saltmapper --format tsv --no-salt | sumreducer --sorted", Merge},
-		"no combining":   {"/a", 1, []func(*Request){local, func(r *Request) { r.NoCombine = true }}, "saltmapper --no-combine | sumreducer --sorted; desaltmapper | sumreducer --sorted", Merge},
-		"distinct":       {"hdfs://nn/a", 1, []func(*Request){distinct}, "saltmapper --agg distinct:2 --salt-by-value | sumreducer --sorted --count-distinct", MergeSalted},
-		"big distinct":   {"hdfs://nn/a", 9 * gib, []func(*Request){distinct, toHDFS}, "saltmapper --agg distinct:2 --salt-by-value | sumreducer --sorted --count-distinct; desaltmapper | sumreducer --sorted --final", InPlace},
+		"modest":         {"hdfs://nn/a", gib, nil, "saltmapper --format text --no-salt", Merge},
+		"big":            {"hdfs://nn/a", 9 * gib, nil, "saltmapper --format text --no-salt | sumreducer --sorted", Merge},
+		"big, to HDFS":   {"hdfs://nn/a", 9 * gib, []func(*Request){toHDFS}, "saltmapper --format text --no-salt | sumreducer --sorted --final", InPlace},
+		"big, top":       {"hdfs://nn/a", 9 * gib, []func(*Request){toHDFS, func(r *Request) { r.Result.Top = 1 }}, "saltmapper --format text --no-salt | sumreducer --sorted", Merge},
+		"reducers":       {"hdfs://nn/a", 1, []func(*Request){func(r *Request) { r.Reducers = 3 }}, "saltmapper --format text --no-salt | sumreducer --sorted", Merge},
+		"local":          {"/a.log.gz", 1, []func(*Request){local}, "saltmapper --format text --no-salt | sumreducer --sorted", Merge},
+		"no combining":   {"/a", 1, []func(*Request){local, func(r *Request) { r.NoCombine = true }}, "saltmapper --format text --no-combine | sumreducer --sorted; desaltmapper | sumreducer --sorted", Merge},
+		"distinct":       {"hdfs://nn/a", 1, []func(*Request){distinct}, "saltmapper --agg distinct:2 --format text --salt-by-value | sumreducer --sorted --count-distinct", MergeSalted},
+		"big distinct":   {"hdfs://nn/a", 9 * gib, []func(*Request){distinct, toHDFS}, "saltmapper --agg distinct:2 --format text --salt-by-value | sumreducer --sorted --count-distinct; desaltmapper | sumreducer --sorted --final", InPlace},
 		"all replicas":   {"hdfs://nn/a", 1, []func(*Request){func(r *Request) { r.Cluster.DataNodes = 3 }}, "unskew map-ranges --no-salt", Merge},
-		"unknown nodes":  {"hdfs://nn/a", 1, []func(*Request){func(r *Request) { r.Cluster.DataNodes = 0 }}, "saltmapper --no-salt", Merge},
+		"unknown nodes":  {"hdfs://nn/a", 1, []func(*Request){func(r *Request) { r.Cluster.DataNodes = 0 }}, "saltmapper --format text --no-salt", Merge},
 		"uploaded":       {"/a", 1, nil, "unskew map-ranges --no-salt", Merge},
 		"csv":            {"hdfs://nn/a.CSV", 1, nil, "unskew map-ranges --no-salt", Merge},
 		"named column":   {"hdfs://nn/a", 1, []func(*Request){func(r *Request) { r.Reading.Spec.Keys[0] = "k" }}, "unskew map-ranges --key k --no-salt", Merge},
-		"JSON path":      {"hdfs://nn/a.jsonl", 1, []func(*Request){func(r *Request) { r.Reading.Spec.Keys[0] = "k" }}, "saltmapper --format jsonl --key k --no-salt", Merge},
+		"JSON path":      {"hdfs://nn/a.jsonl", 1, []func(*Request){func(r *Request) { r.Reading.Spec.Keys[0] = "k" }}, "saltmapper --key k --format jsonl --no-salt", Merge},
 		"snappy":         {"hdfs://nn/a.snappy", 1, nil, "unskew map-ranges --no-salt", Merge},
 		"capital suffix": {"hdfs://nn/a.GZ", 1, nil, "unskew map-ranges --no-salt", Merge},
 		"hidden":         {"hdfs://nn/_a", 1, nil, "unskew map-ranges --no-salt", Merge},
@@ -104,7 +114,7 @@ func TestPlans(t *testing.T) {
 		for _, change := range c.changes {
 			change(r)
 		}
-		r.Place([]files.File{{Path: c.path, Size: c.size, Replication: 3}}, "/")
+		r.Place([]files.File{{Path: c.path, Size: c.size, Replication: 3}}, describe(t, r.Reading.Spec, c.path), "/")
 		p, err := New(r, evenProbe{r})
 		if err != nil {
 			t.Fatal(err)

@@ -26,7 +26,9 @@ func (p *Plan) Script(r *Request) string {
 		s.add(s.fs("-chmod", "700", r.Scratch))
 	}
 	for _, in := range r.Inputs {
-		if in.IsCopy {
+		if in.Decompress {
+			s.add(quote(r.Driver, Decompress, "--", in.Source.Path) + " | " + s.store(in.Path))
+		} else if in.IsCopy {
 			s.copy(in.Source.Path, in.Path)
 		}
 	}

@@ -12,24 +12,25 @@ import (
 // findDelimitedFields parts the lines of TSV or CSV.
 func (p *Parser) findDelimitedFields() {
 	block, layout := p.block, p.layout
-	separators := block.Separators
-	if layout.Format == TSV {
-		p.mask = p.mask.Match(block.Data, layout.Delimiter, layout.Delimiter)
-		separators = p.mask
+	if block.Folded {
+		p.checkFolded()
 	}
-	p.noteControls(separators)
-	p.spare = p.spare[:len(separators)]
+	if layout.Sheet && bytes.IndexByte(block.Data, '"') >= 0 {
+		p.checkSheet()
+	}
+	if layout.Unsure {
+		p.checkSameAsText()
+	}
+	p.noteControls(block.Separators)
+	p.spare = p.spare[:len(block.Separators)]
 	for i := range p.spare {
-		p.spare[i] = separators[i] | block.Ends[i]
+		p.spare[i] = block.Separators[i] | block.Ends[i]
 	}
 	p.positions = p.spare.Positions(p.positions)
 
 	// Stops is where each field ends, from the current line's first on.
-	stops, width, fewest := p.positions, layout.Width, 1
-	if len(layout.Columns) > 0 {
-		fewest = slices.Max(layout.Columns) + 1
-	}
-	usual := max(width, fewest) // so that most lines need no search for their end
+	stops, fewest := p.positions, p.fewestFields()
+	usual := max(layout.Width, fewest) // so that most lines need no search for their end
 	for i, line := range block.Lines {
 		if stops[0] < line.Start { // the LF of a CRLF
 			stops = stops[1:]
@@ -40,8 +41,8 @@ func (p *Parser) findDelimitedFields() {
 		}
 		fields := stops[:n]
 		stops = stops[n:]
-		if n != usual || n != width && width > 0 || line.Len() < n || line.Len() == len(layout.Header) {
-			if !p.admit(i, n, fewest) {
+		if n != usual || n != layout.Width && layout.Width > 0 || line.Len() < n {
+			if !p.admit(i, fields, fewest) {
 				continue
 			}
 			usual = n
@@ -53,37 +54,88 @@ func (p *Parser) findDelimitedFields() {
 			}
 			p.columns[field][i] = scan.Span{Start: start, End: fields[place]}
 		}
-		if len(layout.Columns) == 0 {
+		if len(layout.Columns) == 0 && !p.dropped[i] {
 			p.addWords(i, fields)
 		}
 	}
-	if layout.Format == CSV && block.Quotes.Next(0) >= 0 {
+	if layout.Trim {
+		for _, column := range p.columns {
+			for line, field := range column {
+				column[line] = trimSpaces(block.Data, field)
+			}
+		}
+	}
+	if layout.Quoted && (block.Strays || block.Quotes.Next(0) >= 0) {
 		p.unquoteColumns()
 	}
 }
 
-// admit looks closely at a line of n fields, and reports whether it is a record.
-func (p *Parser) admit(i, n, fewest int) bool {
-	layout, text := p.layout, p.block.Lines[i].In(p.data)
+// fewestFields returns how many fields a record needs.
+func (p *Parser) fewestFields() int {
+	fewest := 1
+	if p.layout.Found {
+		fewest = 2
+	}
+	for _, column := range p.layout.Columns {
+		fewest = max(fewest, column+1)
+	}
+	return fewest
+}
+
+// admit looks closely at a line whose fields end at stops, and reports whether
+// it is a record.
+func (p *Parser) admit(i int, stops []uint32, fewest int) bool {
+	layout, text, n := p.layout, p.text(i), len(stops)
+	onlySeparators, onlySpaces := len(text) < n, len(bytes.TrimSpace(text)) == 0
 	switch {
-	case len(text) == 0, layout.Width > 0 && len(text) < n, layout.Width > 1 && n == 1 && len(bytes.TrimSpace(text)) == 0:
+	case len(text) == 0, onlySpaces && n < max(layout.Width, fewest):
 		p.blank(i)
-	case layout.Width > 0 && n != layout.Width:
+	case onlySeparators && (layout.Width > 0 || layout.Quoted || layout.Sheet || layout.Found && onlySpaces):
+		p.blank(i)
+	case layout.Width > 0 && n != layout.Width && !p.isPadded(stops):
+		p.reject(i, func() *lines.Fault { return p.widthFault(i, n) })
+	case n == 1 && layout.Found:
 		p.reject(i, func() *lines.Fault {
-			return &lines.Fault{Cause: fmt.Sprintf("%s has %d field(s) where the file has %d", lines.Quote(text), n, layout.Width), Cure: fixRecord}
+			return &lines.Fault{Cause: fmt.Sprintf("%s has no %q, which parts the fields of the file's first rows", lines.Quote(text), layout.Separator),
+				Cure: "say how fields are parted with --format, or fix the record"}
 		})
-	case n < fewest && len(bytes.TrimSpace(text)) == 0:
-		p.blank(i)
 	case n < fewest:
 		p.reject(i, func() *lines.Fault { return p.missingField(i, p.fields[slices.Index(layout.Columns, fewest-1)]) })
-	case n > 1 && bytes.Equal(text, layout.Header):
-		p.reject(i, func() *lines.Fault {
-			return &lines.Fault{Cause: "the header comes again, as when files are joined", Cure: "name the files one by one, or " + fixRecord}
-		})
 	default:
 		return true
 	}
 	return false
+}
+
+// isPadded reports whether a row differs from its header only as the file's
+// first rows do: by empty fields at the end of one of the two.
+func (p *Parser) isPadded(stops []uint32) bool {
+	n, names := len(stops), p.layout.Width
+	return n == p.layout.RowWidth && (n < names || int(stops[n-1]-stops[names-1]) == n-names)
+}
+
+func (p *Parser) widthFault(line, fields int) *lines.Fault {
+	fault := &lines.Fault{Cause: fmt.Sprintf("%s has %d field(s) where the file has %d", lines.Quote(p.text(line)), fields, p.layout.Width),
+		Cure: fixRecord, Stray: true}
+	switch {
+	case p.layout.Width == 1 && p.layout.Names != nil:
+		fault.Cure, fault.Stray = "check --delimiter; if the file starts with a title, give a column by its name in --key", false
+	case fields > p.layout.Width:
+		fault.Cure, fault.Stray = "check --delimiter, and that each field which holds the delimiter is quoted", false
+	}
+	return p.explainQuotes(line, fault)
+}
+
+// checkSameAsText refuses a row that TSV and text would read differently.
+func (p *Parser) checkSameAsText() {
+	last := slices.Max(p.layout.Columns)
+	for i := range p.block.Lines {
+		text := p.text(i)
+		if len(bytes.TrimSpace(text)) > 0 && (bytes.IndexByte(text, '\t') < 0 || !sameAsText(text, last)) {
+			p.refuse(i, askForFormat(0, text, '\t'))
+			return
+		}
+	}
 }
 
 // addWords makes a key of each field of a line.
@@ -91,7 +143,10 @@ func (p *Parser) addWords(line int, stops []uint32) {
 	start, before := p.block.Lines[line].Start, len(p.keys)
 	for _, end := range stops {
 		word := scan.Span{Start: start, End: end}
-		if p.layout.Format == CSV && !p.unquoteField(line, &word) {
+		if p.layout.Trim {
+			word = trimSpaces(p.data, word)
+		}
+		if p.layout.Quoted && !p.unquoteField(line, &word) {
 			p.keys = p.keys[:before]
 			return
 		}
@@ -99,54 +154,12 @@ func (p *Parser) addWords(line int, stops []uint32) {
 	}
 }
 
-func (p *Parser) unquoteColumns() {
-	data, quotes := p.block.Data, p.block.Quotes
-	for _, column := range p.columns {
-		for line := range column {
-			field := &column[line]
-			if size := field.End - field.Start; size == 0 || data[field.Start] != '"' {
-				continue
-			} else if size < 64 && quotes.Window(field.Start)<<((64-size)&63) == 1<<63|1<<((64-size)&63) {
-				field.Start, field.End = field.Start+1, field.End-1
-			} else {
-				p.unquoteField(line, field)
-			}
-		}
+func trimSpaces(data []byte, field scan.Span) scan.Span {
+	for field.Start < field.End && data[field.Start] == ' ' {
+		field.Start++
 	}
-}
-
-// unquoteField replaces a quoted field by its contents, or rejects its line.
-func (p *Parser) unquoteField(line int, field *scan.Span) bool {
-	text := field.In(p.block.Data)
-	if len(text) == 0 || text[0] != '"' {
-		return true
+	for field.Start < field.End && data[field.End-1] == ' ' {
+		field.End--
 	}
-	inner := text[1:max(len(text)-1, 1)]
-	quotes := bytes.Count(inner, []byte(`"`))
-	switch {
-	case text[len(text)-1] != '"' || quotes > 0 && quotes != 2*bytes.Count(inner, []byte(`""`)):
-		p.reject(line, func() *lines.Fault {
-			return &lines.Fault{Cause: "the field " + lines.Quote(text) + " goes on after its closing quote", Cure: "double the quotes inside a field, or " + fixRecord}
-		})
-		return false
-	case quotes == 0:
-		field.Start, field.End = field.Start+1, field.End-1
-	default:
-		start := uint32(len(p.data))
-		p.data = unquote(p.data, text)
-		*field = scan.Span{Start: start, End: uint32(len(p.data))}
-	}
-	return true
-}
-
-// unquote appends the contents of a quoted field.
-func unquote(dst, field []byte) []byte {
-	for rest, more := field[1:len(field)-1], true; more; {
-		var part []byte
-		if part, rest, more = bytes.Cut(rest, []byte(`""`)); more {
-			part = part[:len(part)+1]
-		}
-		dst = append(dst, part...)
-	}
-	return dst
+	return field
 }

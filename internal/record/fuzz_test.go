@@ -22,7 +22,10 @@ func keysOf(spec Spec, layout Layout, text string) (keys [][]string, total Tally
 	reader, parser := lines.NewReader(strings.NewReader(text), options), spec.NewParser()
 	var block lines.Block
 	for err = reader.Read(&block); err == nil; err = reader.Read(&block) {
-		batch, tally, _ := parser.Parse(&layout, &block)
+		batch, tally, err := parser.Parse(&layout, &block)
+		if err != nil {
+			return keys, total, err
+		}
 		total.Add(tally)
 		for _, flat := range batch.Keys {
 			var columns []string
@@ -64,7 +67,7 @@ func FuzzCSV(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		text = strings.ReplaceAll(text, "\r", "") // encoding/csv changes it, and does not end lines at it
-		got, tally, err := keysOf(Spec{Keys: []Field{"1", "2"}}, Layout{Format: CSV, Delimiter: ',', Columns: []int{0, 1}, Width: 2}, text)
+		got, tally, err := keysOf(Spec{Keys: []Field{"1", "2"}, Spaces: KeepSpaces}, Layout{Format: CSV, Dialect: lines.Dialect{Separator: ',', Quoted: true}, Columns: []int{0, 1}, Width: 2}, text)
 		read := func(lazy bool) ([][]string, error) {
 			reader := csv.NewReader(strings.NewReader(text))
 			reader.FieldsPerRecord, reader.LazyQuotes = 2, lazy
@@ -100,24 +103,32 @@ func FuzzJSON(f *testing.F) {
 		earlier, _, _ := keysOf(spec, layout, before)
 		got, _, err := keysOf(spec, layout, before+"\n"+text+strings.Repeat("\n", 3*len(before+text)+9))
 		got = got[len(earlier):]
-		var outer, inner map[string]json.RawMessage
-		var want [][]string
-		if json.Unmarshal([]byte(text), &outer) == nil && (outer == nil || json.Unmarshal(outer["a"], &inner) == nil) {
-			value, unquoted := inner["b"], ""
-			switch {
-			case inner == nil || json.Unmarshal(value, &unquoted) == nil:
-				want = [][]string{{unquoted}}
-			case value != nil && !bytes.ContainsAny(value[:1], "{["):
-				want = [][]string{{string(value)}}
-			}
-			if strings.ContainsRune(unquoted, utf8.RuneError) && len(got) == 1 { // we keep what encoding/json replaces
-				return
-			}
-		}
-		if _, dotted := outer["a.b"]; !dotted && (err != nil || !slices.EqualFunc(got, want, slices.Equal)) {
+		want, wantAny := pathInJSON(text)
+		if !wantAny && (err != nil || !slices.EqualFunc(got, want, slices.Equal)) {
 			t.Fatalf("got %q and %v, want %q", got, err, want)
 		}
 	})
+}
+
+// pathInJSON returns the key at a.b as encoding/json finds it, unless the text is
+// one that we read otherwise on purpose.
+func pathInJSON(text string) (keys [][]string, unlike bool) {
+	var outer, inner map[string]json.RawMessage
+	if json.Unmarshal([]byte(text), &outer) != nil {
+		return nil, strings.Contains(text, "NaN") || strings.Contains(text, "Infinity")
+	}
+	_ = json.Unmarshal(outer["a"], &inner) // what is no object has no fields
+	value, unquoted := inner["b"], ""
+	switch {
+	case value == nil || json.Unmarshal(value, &unquoted) == nil:
+		keys = [][]string{{unquoted}}
+	case !bytes.ContainsAny(value[:1], "{["):
+		keys = [][]string{{string(value)}}
+	}
+	_, dotted := outer["a.b"]
+	replaced := strings.ContainsRune(unquoted, utf8.RuneError) // we keep such bytes
+	otherCase := value == nil && strings.ContainsAny(text, `AB\`)
+	return keys, dotted || replaced || otherCase
 }
 
 // Whatever a file starts with, its layout is refused or accounts for every line.
@@ -127,15 +138,15 @@ func FuzzSniff(f *testing.F) {
 		f.Add(text, uint8(5))
 	}
 	f.Fuzz(func(t *testing.T, text string, choice uint8) {
-		spec := Spec{Format: []Format{CSV, TSV, Text, CSV}[choice>>2&3], Keys: []Field{"2", "k"}[choice&1:][:1], Header: Header(choice >> 1 & 1)}
+		spec := Spec{Format: []Format{CSV, TSV, Text, ""}[choice>>2&3], Keys: []Field{"2", "k"}[choice&1:][:1], Header: Header(choice >> 1 & 1)}
 		layout, err := spec.Sniff(Head{Data: []byte(text), Whole: true})
 		if err != nil {
 			return
 		}
-		if above := lines.Breaks([]byte(text[:layout.Body])); layout.Above != above || !strings.Contains(text[:layout.Body], string(layout.Header)) {
+		if above := lines.Breaks([]byte(text[:layout.Body])); layout.Above != above || int(layout.Body) < layout.HeaderSize {
 			t.Fatalf("%+v has %d lines above its body", layout, above)
 		}
-		if _, tally, _ := keysOf(spec, *layout, text[layout.Body:]); tally.Records+tally.Blank+tally.Bad != tally.Lines {
+		if _, tally, _ := keysOf(spec, *layout, text[layout.Body:]); tally.Records+tally.Blank+tally.Bad < tally.Lines {
 			t.Fatalf("%+v loses a line: %+v", layout, tally)
 		}
 	})

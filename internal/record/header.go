@@ -2,123 +2,226 @@ package record
 
 import (
 	"bytes"
+	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"unskew/internal/lines"
 )
 
+// wantsHeader reports whether the user has said that files have a header.
+func (s *Spec) wantsHeader() bool {
+	_, named := s.Named()
+	return named || s.Header == HasHeader
+}
+
+// placeHeader completes t's layout with its header, if it has one, and the
+// places of the spec's fields. NamedTSV says that the file's name ends in .tsv.
+func (s *Spec) placeHeader(head Head, t table, namedTSV bool) error {
+	layout := t.layout
+	if len(t.rows) == 0 {
+		return s.placeNoRows(head, t)
+	}
+	if layout.Format == CSV && !head.Midway && isSeparatorHint(t.rows[0]) && len(t.rows) > 1 {
+		layout.skip(head, t.rows[0])
+		t.rows = t.rows[1:]
+	}
+	if layout.Format == CSV {
+		layout.Width, _ = usualWidth(t.rows)
+	}
+	at, err := s.findHeader(t, head.Midway, namedTSV)
+	if at < 0 || err != nil {
+		return err
+	}
+	header := t.rows[at]
+	if at > 0 {
+		layout.Note = fmt.Sprintf("skipped %d row(s) above the header, from %s on", at, lines.Quote(t.rows[0].text))
+	} else if !s.wantsHeader() {
+		layout.Note = fmt.Sprintf("took %s for a header; if it is a record, pass --no-header", lines.Quote(header.text))
+	}
+	layout.skip(head, header)
+	layout.HeaderSize, layout.InnerBOMs = len(header.text), true
+	for _, cell := range header.cells {
+		layout.Names = append(layout.Names, bytes.Clone(cell))
+	}
+	if err := s.locate(header, layout); err != nil {
+		return err
+	}
+	return s.placeWidths(header, t.rows[at+1:], layout)
+}
+
+func (s *Spec) placeNoRows(head Head, t table) error {
+	switch layout := t.layout; {
+	case t.broken:
+		// With no columns to find, reading skips the blank lines and reports the one at fault.
+		clear(layout.Columns)
+	case layout.Format != CSV && !s.wantsHeader():
+	case !head.Whole:
+		return fmt.Errorf("the first %d MiB hold no row; check that this is the right file", MaxSize>>20)
+	case s.wantsHeader() && !head.Midway: // all of it is above the header that it lacks
+		layout.skip(head, row{next: len(head.Data)})
+	}
+	return nil
+}
+
+// skip makes the file's records start after a row.
+func (l *Layout) skip(head Head, r row) {
+	l.Body, l.Above = int64(r.next), lines.Breaks(head.Data[:r.next])
+}
+
+// isSeparatorHint reports whether r is the line that tells Excel the delimiter.
+func isSeparatorHint(r row) bool {
+	return len(r.text) == len("sep=;") && bytes.HasPrefix(r.text, []byte("sep="))
+}
+
 // findHeader returns which row holds the names, or -1.
-func (s *Spec) findHeader(t table, midway bool) (int, error) {
+func (s *Spec) findHeader(t table, midway, namedTSV bool) (int, error) {
 	if s.Header == NoHeader || midway {
 		return -1, nil
 	}
-	top := t.top()
 	if _, named := s.Named(); named {
-		if header := s.namedRow(t); header >= 0 {
-			return header, nil
+		if at := s.namedRow(t); at >= 0 {
+			return at, nil
 		}
-		return top, nil // its names are listed in the error
-	}
-	if top > 0 && s.judge(t, top) == HasHeader {
-		return top, nil
+		return t.firstFull(), nil // its names are listed in the error
 	}
 	first := t.rows[0]
+	titled := t.firstFull() > 0 && s.isNames(t.rows[t.firstFull()])
 	if s.Header == HasHeader {
-		switch {
-		case !slices.ContainsFunc(t.rows[:top], func(r row) bool { return len(r.cells) > 1 }):
-			return top, nil
-		case first.filled() == 1 && len(first.cells[0]) > 0 && !slices.ContainsFunc(t.rows[top].cells, isNumber):
-			return 0, first.fault(lines.Quote(first.text)+" could be a title or the header", "give a column by its name in --key")
+		hasGaps := !first.emptyFrom(first.filled()) // as the upper row of a header of two has
+		if titled && first.filled() == 1 && len(first.cells[0]) > 0 || hasGaps && len(t.rows) > 1 && s.standsAboveNumbers(t, 1) {
+			return 0, first.fault(lines.Quote(first.text)+" could be a title or the header", "give a column by its name in --key, which finds the header below any title")
 		}
 		return 0, nil
 	}
-	switch s.judge(t, 0) {
-	case HasHeader:
+	sign := s.compare(first, t.rows[1:])
+	isHeader := sign.names && s.isNames(first)
+	inDoubt := first.fault(lines.Quote(first.text)+" could be a header or a record", "pass --header or --no-header")
+	switch {
+	case t.layout.Format == CSV && isHeader && !sign.recurs:
 		return 0, nil
-	case NoHeader:
+	case t.layout.Format == CSV && sign.record && !sign.names && !sign.labels:
 		return -1, nil
+	case (t.layout.Format == CSV || namedTSV) && titled && first.filled() == 1:
+		return 0, first.fault(lines.Quote(first.text)+" could be a title or a record",
+			"give a column by its name in --key, which finds the header below any title, or pass --no-header")
+	case t.layout.Format == CSV, namedTSV && (sign.names || sign.labels) && len(s.Keys) > 0:
+		return 0, inDoubt
+	case isHeader && len(s.Keys) > 0:
+		t.layout.Note = fmt.Sprintf("took %s for a record; if it is a header, pass --header", lines.Quote(first.text))
 	}
-	return 0, t.rows[top].fault(lines.Quote(t.rows[top].text)+" could be a header or a record", "pass --header or --no-header")
+	return -1, nil
 }
 
-// top returns the first row that is too full to be a title or a note.
-func (t table) top() int {
-	return max(0, slices.IndexFunc(t.rows, func(r row) bool {
-		return len(r.cells) == t.width && 2*r.filled() > t.width
-	}))
+// firstFull returns the first row that is too full to be a title.
+func (t table) firstFull() int {
+	width, _ := usualWidth(t.rows[len(t.rows)/2:])
+	return max(0, slices.IndexFunc(t.rows, func(r row) bool { return len(r.cells) >= width && 2*r.filled() > width }))
 }
 
-// namedRow returns the row that holds all the names in s, or -1. It does not
-// look below the top row, where a name could match a record's value.
+// namedRow returns the header that the names in s find, or -1. A name may also
+// be a record's value, so the rows above a header must not look like records:
+// each is shorter, or has no number while the header stands above numbers.
 func (s *Spec) namedRow(t table) int {
-	for i := min(t.top(), len(t.rows)-1); i >= 0; i-- {
-		if !slices.ContainsFunc(s.fields(), func(field Field) bool {
-			_, numbered := field.number()
-			return !numbered && t.rows[i].find(field) == nil
-		}) {
-			return i
+	if _, named := s.Named(); !named {
+		return -1
+	}
+	found := -1
+	for at, r := range t.rows {
+		if !s.holdsNames(r) {
+			continue
+		}
+		mayBeRecord := func(above row) bool {
+			if above.filled() < r.filled() {
+				return false
+			}
+			return slices.ContainsFunc(above.cells, isNumber) || !s.standsAboveNumbers(t, at)
+		}
+		if slices.ContainsFunc(t.rows[:at], mayBeRecord) || found >= 0 && (r.filled() == 1 || !s.isNames(r)) {
+			break
+		}
+		if found = at; r.filled() > 1 { // a lone cell may be a title that happens to be the name
+			break
 		}
 	}
-	return -1
+	return found
 }
 
-// judge compares a row with the columns of numbers below it. Text above them
-// makes it a header and numbers a record, unless they look like labels.
-func (s *Spec) judge(t table, at int) Header {
-	candidate, below := t.rows[at], t.rows[at+1:]
-	var text bool
-	var numbers [][]byte
-	var labels bool
-	for column, cell := range candidate.cells {
-		var numeric, years, other int
+func (s *Spec) holdsNames(r row) bool {
+	columns := indexNames(r.cells)
+	return !slices.ContainsFunc(s.fields(), func(field Field) bool {
+		_, numbered := field.number()
+		return !numbered && columns.find(field) == nil
+	})
+}
+
+// isNames reports whether a row's cells are different, filled, and neither
+// numbers nor marks for a missing value. Empty cells at its end do not count.
+func (s *Spec) isNames(r row) bool {
+	seen := map[string]bool{}
+	for _, cell := range r.cells[:r.filled()] {
+		if s.isMissing(cell) || isNumber(cell) || seen[string(cell)] {
+			return false
+		}
+		seen[string(cell)] = true
+	}
+	return true
+}
+
+// standsAboveNumbers reports whether a row is names, of which one heads a column of numbers.
+func (s *Spec) standsAboveNumbers(t table, at int) bool {
+	return s.isNames(t.rows[at]) && s.compare(t.rows[at], t.rows[at+1:]).names
+}
+
+// Signs are what the columns below a row say about it.
+type signs struct {
+	names  bool // it has text above a column of numbers
+	record bool // it has a number, or a mark for a missing one, above numbers
+	labels bool // its numbers may be names, as 2023,2024 or 0,1,2 are
+	recurs bool // one of its cells comes again in its column
+}
+
+func (s *Spec) compare(first row, below []row) (sign signs) {
+	for column, cell := range first.cells {
+		var numbers, years, words int
 		for _, r := range below {
+			if column >= len(r.cells) || s.isMissing(r.cells[column]) {
+				continue
+			}
+			value := r.cells[column]
+			sign.recurs = sign.recurs || bytes.Equal(value, cell)
 			switch {
-			case len(r.cells) != len(candidate.cells) || isMissing(r.cells[column]):
-			case isNumber(r.cells[column]):
-				if numeric++; isYear(r.cells[column]) {
-					years++
-				}
+			case isYear(value):
+				numbers, years = numbers+1, years+1
+			case isNumber(value):
+				numbers++
 			default:
-				other++
+				words++
 			}
 		}
-		switch {
-		case isMissing(cell):
-		case isNumber(cell) && (numeric > other || len(below) == 0):
-			numbers = append(numbers, cell)
-			labels = labels || isYear(cell) && years == 0
-		case numeric > 0 && other == 0, numeric > other && s.addsUp(column):
-			text = true
+		switch numeric := numbers > words; {
+		case len(cell) == 0:
+		case s.isMissing(cell):
+			sign.record = sign.record || numeric
+		case isNumber(cell):
+			sign.record = sign.record || numeric || words == 0
+			sign.labels = sign.labels || numeric && years == 0 && isYear(cell)
+		case numeric && (words == 0 || s.addsUp(column)):
+			sign.names = true
 		}
 	}
-	labels = labels || countsFromZero(candidate.cells)
-	switch {
-	case text && (len(numbers) == 0 || labels):
-		return HasHeader
-	case !text && len(numbers) > 0 && !labels:
-		return NoHeader
-	}
-	return GuessHeader
+	sign.labels = sign.labels || countsFromZero(first.cells)
+	return sign
 }
 
 // addsUp reports whether s takes numbers from a column.
-func (s *Spec) addsUp(column int) bool {
-	return slices.ContainsFunc(s.Aggregates, func(a Aggregate) bool {
-		n, _ := a.Field.number()
-		return n == column+1 && a.Kind.Cells() > 0
-	})
-}
-
-// isNumber reports whether cell is a number under some decimal mark.
-func isNumber(cell []byte) bool {
-	return slices.ContainsFunc([]byte{0, '.', ','}, func(mark byte) bool {
-		number, err := parseNumber(cell, mark)
-		return err == nil && !number.Missing()
-	})
-}
+func (s *Spec) addsUp(column int) bool { return s.isNumeric(Field(strconv.Itoa(column + 1))) }
 
 func isYear(cell []byte) bool {
+	if len(cell) != len("2026") {
+		return false
+	}
 	year, err := strconv.Atoi(string(cell))
 	return err == nil && year >= 1900 && year <= 2100
 }
@@ -130,9 +233,96 @@ func countsFromZero(cells [][]byte) bool {
 		cells = cells[1:]
 	}
 	for i, cell := range cells {
-		if !bytes.Equal(cell, strconv.AppendInt(nil, int64(i), 10)) {
+		if string(cell) != strconv.Itoa(i) {
 			return false
 		}
 	}
 	return len(cells) > 1
+}
+
+// placeWidths says how many fields the rows below a header have.
+func (s *Spec) placeWidths(header row, below []row, layout *Layout) error {
+	width, alike := usualWidth(below)
+	names := len(header.cells)
+	if layout.Format == Text {
+		// Blanks inside the last column add words, but not one to every row.
+		shifted := width < names || width == names+1 && alike == len(below)
+		if _, named := s.Named(); named && len(below) > 0 && shifted {
+			return header.fault(fmt.Sprintf("the header %s has %d word(s) and the rows below it have %d, so its names may not stand above their columns",
+				lines.Quote(header.text), names, width), "give fields by number, and take out the rows that are not records")
+		}
+		return nil
+	}
+	layout.Width = names
+	overflows := func(r row) bool { return len(r.cells) == width && !r.emptyFrom(names) }
+	if width > names && !slices.ContainsFunc(below, overflows) || width < names && header.emptyFrom(width) {
+		layout.RowWidth = width
+	}
+	return nil
+}
+
+// locate finds the spec's fields in the header.
+func (s *Spec) locate(header row, layout *Layout) error {
+	columns := indexNames(header.cells)
+	for i, field := range s.fields() {
+		if _, numbered := field.number(); numbered && (layout.Columns[i] < len(header.cells) || layout.Format == Text) {
+			continue
+		}
+		found := columns.find(field)
+		if len(found) == 1 {
+			layout.Columns[i] = found[0]
+			continue
+		}
+		if len(found) > 1 {
+			return header.fault(fmt.Sprintf("%q could be column %d (%s) or column %d (%s)", field,
+				found[0]+1, lines.Quote(header.cells[found[0]]), found[1]+1, lines.Quote(header.cells[found[1]])),
+				"give the column's number to --key or --agg")
+		}
+		cure := "give one of these names or numbers"
+		if layout.Format == TSV && slices.ContainsFunc(header.cells, isQuoted) {
+			cure = "its fields are quoted, so pass --format csv"
+		} else if len(header.cells) == 1 || layout.Format == Text {
+			cure += ", or say how fields are parted with --format and --delimiter"
+		}
+		return header.fault(fmt.Sprintf("there is no column %q; the columns are %s", field, list(header.cells)), cure)
+	}
+	return nil
+}
+
+// A nameIndex finds columns by their names.
+type nameIndex struct{ exact, folded map[string][]int }
+
+func indexNames(cells [][]byte) nameIndex {
+	index := nameIndex{map[string][]int{}, map[string][]int{}}
+	for column, cell := range cells {
+		name, folded := string(cell), strings.ToLower(string(cell))
+		index.exact[name] = append(index.exact[name], column)
+		index.folded[folded] = append(index.folded[folded], column)
+	}
+	return index
+}
+
+// find returns the columns that have a name: as it is written or, failing that,
+// in another letter case.
+func (x nameIndex) find(field Field) []int {
+	name := strings.TrimSpace(string(field))
+	if found := x.exact[name]; found != nil {
+		return found
+	}
+	return x.folded[strings.ToLower(name)]
+}
+
+// mostListed is how many names a message shows.
+const mostListed = 100
+
+// list shows the names of columns.
+func list(names [][]byte) string {
+	var shown []string
+	for i, name := range names[:min(len(names), mostListed)] {
+		shown = append(shown, fmt.Sprintf("%d %s", i+1, lines.Quote(name)))
+	}
+	if len(names) > mostListed {
+		shown = append(shown, fmt.Sprintf("and %d more", len(names)-mostListed))
+	}
+	return strings.Join(shown, ", ")
 }

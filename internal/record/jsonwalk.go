@@ -48,10 +48,11 @@ func (p *jsonPath) child(name string) *jsonPath {
 // building nothing. Its steps return the position after what they read, or 0 if
 // that is not valid. None passes the line's end, which fits no rule.
 type jsonWalker struct {
-	root    jsonPath
-	found   []scan.Span // by field; End is 0 if it is absent
-	escapes bool        // a string in the line has a backslash
-	tooDeep bool
+	root      jsonPath
+	found     []scan.Span // by field; End is 0 if it is absent
+	escapes   bool        // a string in the line has a backslash
+	tooDeep   bool
+	otherCase []byte // a name in the line that differs from a wanted one in letter case alone
 
 	data            []byte
 	stops, controls scan.Mask // stops are the bytes at which a string needs a look
@@ -97,7 +98,17 @@ func (w *jsonWalker) reset() {
 	for i := range w.found {
 		w.found[i] = scan.Span{}
 	}
-	w.escapes, w.tooDeep = false, false
+	w.escapes, w.tooDeep, w.otherCase = false, false, nil
+}
+
+// fitsPaths reports whether a valid line is a value that the paths could lead into.
+func (w *jsonWalker) fitsPaths(line scan.Span) bool {
+	first := w.data[w.space(int(line.Start))]
+	return first == '{' || first == 'n' || first == '[' && w.takesArrays()
+}
+
+func (w *jsonWalker) takesArrays() bool {
+	return slices.ContainsFunc(w.root.children, func(child *jsonPath) bool { return child.index > 0 })
 }
 
 func (w *jsonWalker) space(at int) int {
@@ -122,13 +133,14 @@ func (w *jsonWalker) value(at int, path *jsonPath, depth int) (end int) {
 		end = w.literal(at, "false")
 	case 'n':
 		end = w.literal(at, "null")
+	case 'N': // Python writes these three for floats
+		end = w.literal(at, "NaN")
+	case 'I':
+		end = w.literal(at, "Infinity")
 	default:
 		end = w.number(at)
 	}
 	if path != nil {
-		if w.data[at] == 'n' { // all that would be inside null is null
-			w.note(path.below, at, end)
-		}
 		w.note(path.fields, at, end)
 	}
 	return end
@@ -182,6 +194,11 @@ func (w *jsonWalker) member(path *jsonPath, name []byte) *jsonPath {
 		if child.name == string(name) {
 			w.forget(child)
 			return child
+		}
+	}
+	for _, child := range path.children {
+		if len(child.name) == len(name) && strings.EqualFold(child.name, string(name)) {
+			w.otherCase, w.usable = bytes.Clone(name), false // following a trail would not note it
 		}
 	}
 	return nil
@@ -260,6 +277,9 @@ func (w *jsonWalker) number(at int) int {
 	data := w.data
 	if data[at] == '-' {
 		at++
+		if data[at] == 'I' {
+			return w.literal(at, "Infinity")
+		}
 	}
 	if data[at] == '0' {
 		at++

@@ -1,143 +1,69 @@
 package record
 
 import (
-	"bytes"
-	"errors"
-	"fmt"
-	"strings"
-
 	"unskew/internal/lines"
 )
 
 // A Layout is how one file holds the fields of a Spec.
 type Layout struct {
-	Format    Format
-	Delimiter byte   `json:",omitempty"`
-	Columns   []int  `json:",omitempty"` // where each of the spec's fields is, from 0
-	Width     int    `json:",omitempty"` // how many fields each row must have; 0 for any
-	Header    []byte `json:",omitempty"` // the row of names, as written
-	Body      int64  `json:",omitempty"` // the offset of the first record
-	Above     int    `json:",omitempty"` // how many lines come before it
+	Format Format
+	lines.Dialect
+	Columns []int `json:",omitempty"` // where each of the spec's fields is, from 0
+
+	// Width, if set, is how many fields a row must have. If most rows differ from
+	// their header only in empty fields at the end of one, RowWidth is their width.
+	Width, RowWidth int `json:",omitempty"`
+
+	Names      [][]byte `json:",omitempty"` // the header's cells
+	HeaderSize int      `json:",omitempty"` // the length of its line
+	Body       int64    `json:",omitempty"` // the offset of the first record
+	Above      int      `json:",omitempty"` // how many lines come before it
+
+	// Found says that the content, and no name or flag, gave the format. A row
+	// without the delimiter is then a bad record.
+	Found bool `json:",omitempty"`
+	// Sheet marks TSV that a spreadsheet may have saved, with quotes around fields.
+	Sheet bool `json:",omitempty"`
+	// Unsure marks TSV of which only a split was seen, so that it may be text.
+	// A row that would give other fields as text is refused.
+	Unsure bool `json:",omitempty"`
+
+	Note string `json:"-"` // for the user: what was taken for a header, or skipped
 }
 
 // Lines returns the options with which to cut the file into records.
-func (l *Layout) Lines() lines.Options {
-	if l.Format == CSV {
-		return lines.Options{MaxLine: MaxSize, Separator: l.Delimiter}
+func (l *Layout) Lines() lines.Options { return lines.Options{Dialect: l.Dialect, MaxLine: MaxSize} }
+
+// ReadsLike reports whether two files with no header are read by the same rules.
+func (l *Layout) ReadsLike(other *Layout) bool {
+	if l.Format != TSV {
+		return l.Format == other.Format
 	}
-	return lines.Options{MaxLine: MaxSize}
+	return l.Format == other.Format && l.Dialect == other.Dialect && l.Found == other.Found && l.Sheet == other.Sheet
 }
 
-// ErrShortHead asks for more of the file.
-var ErrShortHead = errors.New("too few rows to tell the layout")
-
-// A Head is the start of a file, or of one of Hadoop's splits.
-type Head struct {
-	Name   string // without a compression suffix
-	Data   []byte
-	Whole  bool // nothing follows Data
-	Midway bool // Data is not the start of the file
-}
-
-// Sniff returns the layout of a file. An error may be a *lines.Fault in head.Data.
-func (s *Spec) Sniff(head Head) (*Layout, error) {
-	layout := &Layout{Format: s.FormatOf(head.Name), Delimiter: s.Delimiter}
-	if !s.Framed && bytes.HasPrefix(head.Data, []byte(lines.BOM)) {
-		layout.Body = int64(len(lines.BOM))
-	}
-	if layout.Format == TSV && layout.Delimiter == 0 {
-		layout.Delimiter = '\t'
-	}
+// newLayout returns the layout of a file with no header.
+func (s *Spec) newLayout(head Head, format Format, separator byte) *Layout {
+	layout := &Layout{Format: format, Body: int64(head.bomSize())}
+	layout.Separator = separator
+	layout.Quoted = format == CSV
+	layout.Backslashes = format == CSV && s.Backslashes
+	layout.Trim = separator != 0 && s.Spaces == TrimSpaces
+	layout.InnerBOMs = format == CSV || format == JSONL || format == TSV && s.Format == "" && layout.Body > 0
 	for _, field := range s.fields() {
 		n, _ := field.number()
 		layout.Columns = append(layout.Columns, n-1)
 	}
-	name, named := s.Named()
-	switch {
-	case layout.Format == JSONL && len(s.Keys) == 0:
-		return nil, errors.New("--words does not apply to JSON; name a field with --key, or pass --format text")
-	case layout.Format == JSONL:
-		return layout, nil
-	case named && s.Header == NoHeader:
-		return nil, fmt.Errorf("with --no-header no column is called %q; give its number, or drop --no-header", name)
-	case named && head.Midway:
-		return nil, fmt.Errorf("this split cannot see the header that says where %q is; give fields by number with --header, or use unskew run --engine hadoop", name)
-	case layout.Format != CSV && !named && s.Header != HasHeader:
-		return layout, nil
-	}
-	table, err := s.readTable(head, layout)
-	if err != nil {
-		return nil, err
-	}
-	if layout.Format == CSV {
-		layout.Width = table.width
-	}
-	switch {
-	case len(table.rows) > 0:
-	case table.broken:
-		// With no columns to find, reading skips the blank lines and reports the one at fault.
-		clear(layout.Columns)
-		return layout, nil
-	case !head.Whole:
-		return nil, fmt.Errorf("the first %d MiB hold no row; check that this is the right file", MaxSize>>20)
-	case named || s.Header == HasHeader && !head.Midway: // all of it is above the header that it lacks
-		layout.Body, layout.Above = int64(len(head.Data)), lines.Breaks(head.Data)
-		return layout, nil
-	default:
-		return layout, nil
-	}
-	header, err := s.findHeader(table, head.Midway)
-	if err != nil {
-		return nil, err
-	}
-	if header < 0 {
-		return layout, nil
-	}
-	row := table.rows[header]
-	layout.Header, layout.Body = bytes.Clone(row.text), int64(row.next)
-	layout.Above = lines.Breaks(head.Data[:row.next])
-	if layout.Format != Text {
-		layout.Width = len(row.cells)
-	}
-	return layout, s.locate(row, layout)
+	return layout
 }
 
-// locate finds the spec's fields in the header.
-func (s *Spec) locate(header row, layout *Layout) error {
-	for i, field := range s.fields() {
-		if _, numbered := field.number(); numbered && layout.Columns[i] < len(header.cells) {
-			continue
-		}
-		found := header.find(field)
-		if len(found) == 1 {
-			layout.Columns[i] = found[0]
-			continue
-		}
-		if len(found) > 1 {
-			return header.fault(fmt.Sprintf("%q could be column %d (%s) or column %d (%s)", field,
-				found[0]+1, lines.Quote(header.cells[found[0]]), found[1]+1, lines.Quote(header.cells[found[1]])),
-				"give the column's number to --key or --agg")
-		}
-		cure := "give one of these names or numbers"
-		if layout.Format == TSV && bytes.HasPrefix(header.text, []byte(`"`)) {
-			cure = "its fields are quoted, so pass --format csv"
-		} else if len(header.cells) == 1 || layout.Format == Text {
-			cure += ", or say how fields are parted with --format and --delimiter"
-		}
-		return header.fault(fmt.Sprintf("there is no column %q; the columns are %s", field, list(header.cells)), cure)
+// Describe says how the file's fields are parted, for a message.
+func (l *Layout) Describe() string {
+	switch l.Format {
+	case Text:
+		return "text parted at blanks"
+	case JSONL:
+		return "JSON lines"
 	}
-	return nil
-}
-
-// list shows the names of columns.
-func list(names [][]byte) string {
-	const most = 100
-	var shown []string
-	for i, name := range names[:min(len(names), most)] {
-		shown = append(shown, fmt.Sprintf("%d %s", i+1, lines.Quote(name)))
-	}
-	if len(names) > most {
-		shown = append(shown, fmt.Sprintf("and %d more", len(names)-most))
-	}
-	return strings.Join(shown, ", ")
+	return "fields parted by " + lines.Quote([]byte{l.Separator})
 }

@@ -4,21 +4,52 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"slices"
+	"strconv"
+	"unicode"
+
+	"al.essio.dev/pkg/shellescape"
 
 	"unskew/internal/decimal"
 	"unskew/internal/lines"
 )
 
-// isMissing reports whether text, which is trimmed, stands for no number.
-func isMissing(text []byte) bool {
-	return len(text) == 0 || string(text) == `\N` || bytes.EqualFold(text, []byte("NA")) || bytes.EqualFold(text, []byte("NULL"))
+// isNull reports whether a field has no value.
+func (s *Spec) isNull(text []byte) bool {
+	return len(text) == 0 || string(text) == `\N` || slices.Contains(s.Nulls, string(text))
 }
 
-// parseNumber reads a field as a number, which may be missing.
-func parseNumber(text []byte, mark byte) (decimal.Number, error) {
-	if text = bytes.TrimSpace(text); len(text) <= len("NULL") && isMissing(text) {
-		return decimal.Number{}, nil
+// isMissing reports whether text, which is trimmed, stands for no number.
+func (s *Spec) isMissing(text []byte) bool {
+	return s.isNull(text) || len(text) <= len("NULL") && isOneOf(text, "NA", "N/A", "NULL", "NaN", "-")
+}
+
+// mayBeMissing reports whether some people write text for a missing number.
+func mayBeMissing(text []byte) bool {
+	word := bytes.Trim(text, " .#<>()[]?*_-\u2013\u2014")
+	return isOneOf(word, "", "none", "nil", "null", "na", "n/a", "n.a", "nan", "nat", "inf", "infinity", "nd", "n/d", "missing", "unknown", "undefined", "empty", "blank")
+}
+
+func isOneOf(text []byte, words ...string) bool {
+	return slices.ContainsFunc(words, func(word string) bool { return bytes.EqualFold(text, []byte(word)) })
+}
+
+// isNumber reports whether cell is a number under some decimal mark.
+func isNumber(cell []byte) bool {
+	if !hasDigit(cell) {
+		return false
 	}
+	return slices.ContainsFunc([]byte{0, '.', ','}, func(mark byte) bool {
+		_, err := parseNumber(cell, mark)
+		return err == nil
+	})
+}
+
+func hasDigit(text []byte) bool { return bytes.ContainsFunc(text, unicode.IsDigit) }
+
+// parseNumber reads a field as a number.
+func parseNumber(text []byte, mark byte) (decimal.Number, error) {
+	text = bytes.TrimSpace(text)
 	if mark == 0 {
 		return decimal.Parse(text)
 	}
@@ -34,7 +65,11 @@ func parseNumber(text []byte, mark byte) (decimal.Number, error) {
 // separators. Those must stand before the mark, with three digits after the last.
 func ungroup(dst, text []byte, mark byte) (_ []byte, ok bool) {
 	whole, fraction, marked := bytes.Cut(text, []byte{mark})
-	for _, separator := range []string{string(rune('.' + ',' - mark)), " ", "\u00a0", "\u202f", "'"} {
+	other := ","
+	if mark == ',' {
+		other = "."
+	}
+	for _, separator := range []string{other, " ", "\u00a0", "\u202f", "'"} {
 		if !bytes.Contains(whole, []byte(separator)) {
 			continue
 		}
@@ -57,9 +92,23 @@ func ungroup(dst, text []byte, mark byte) (_ []byte, ok bool) {
 	return dst, bytes.IndexByte(whole, '.') < 0
 }
 
+// mostNullSize is the longest text that a message suggests for --null.
+const mostNullSize = 20
+
 // numberFault explains why a field's text was refused.
 func numberFault(field Field, text []byte, mark byte, err error) *lines.Fault {
-	fault := &lines.Fault{Cause: fmt.Sprintf("field %s: %s %v", field, lines.Quote(text), err), Cure: fixRecord}
+	fault := &lines.Fault{Cause: fmt.Sprintf("field %s: %s %v", field, lines.Quote(text), err), Cure: "write it as a plain number, such as -1234.5"}
+	if !hasDigit(text) {
+		fault.Cure = "pass --null " + shellescape.Quote(string(bytes.TrimSpace(text))) + " if it stands for a missing value"
+		if len(text) > mostNullSize || !strconv.CanBackquote(string(text)) {
+			fault.Cure = "name it with --null if it stands for a missing value"
+		}
+		fault.Stray = !mayBeMissing(text)
+		if fault.Stray {
+			fault.Cure += "; if not, " + fixRecord
+		}
+		return fault
+	}
 	if mark != 0 || !errors.Is(err, decimal.ErrSyntax) {
 		return fault
 	}
@@ -70,9 +119,9 @@ func numberFault(field Field, text []byte, mark byte, err error) *lines.Fault {
 		fault.Cause += fmt.Sprintf(": it could be %s or %s", point.Append(nil), comma.Append(nil))
 		fault.Cure = "pass --decimal-mark . for the first, or --decimal-mark , for the second"
 	case pointErr == nil:
-		fault.Cure = fmt.Sprintf("pass --decimal-mark . to read it as %s, or %s", point.Append(nil), fixRecord)
+		fault.Cure = fmt.Sprintf("pass --decimal-mark . to read it as %s", point.Append(nil))
 	case commaErr == nil:
-		fault.Cure = fmt.Sprintf("pass --decimal-mark , to read it as %s, or %s", comma.Append(nil), fixRecord)
+		fault.Cure = fmt.Sprintf("pass --decimal-mark , to read it as %s", comma.Append(nil))
 	}
 	return fault
 }

@@ -1,6 +1,7 @@
 package record
 
 import (
+	"bytes"
 	"slices"
 
 	"unskew/internal/decimal"
@@ -10,17 +11,19 @@ import (
 	"unskew/internal/scan"
 )
 
-const fixRecord = "fix the record, or tolerate such records with --skip-bad N"
+const fixRecord = "fix the record"
 
 // A Tally counts what became of the lines that were read.
 type Tally struct {
 	Lines, Records, Blank, Bad int64
 	FirstBad                   *lines.Fault // of one block
+	Absent                     *Absence     // nil unless JSON records were read
 }
 
 // Add adds the counts of more to t.
 func (t *Tally) Add(more Tally) {
 	t.Lines, t.Records, t.Blank, t.Bad = t.Lines+more.Lines, t.Records+more.Records, t.Blank+more.Blank, t.Bad+more.Bad
+	t.Absent = t.Absent.and(more.Absent)
 }
 
 // A Parser turns blocks into batches, on one thread.
@@ -32,10 +35,11 @@ type Parser struct {
 	spec   *Spec
 	fields []Field
 
-	layout *Layout
-	block  *lines.Block
-	data   []byte // the block's, and after it the fields that had to be rewritten
-	tally  Tally
+	layout  *Layout
+	block   *lines.Block
+	data    []byte // the block's, and after it the fields that had to be rewritten
+	tally   Tally
+	refusal *lines.Fault // the first fault that no --skip-bad tolerates
 
 	columns  [][]scan.Span // by field, then line
 	dropped  []bool        // by line; all false unless tally counts a blank or bad line
@@ -69,6 +73,9 @@ func (p *Parser) Parse(layout *Layout, block *lines.Block) (*partial.Batch, Tall
 		return nil, Tally{}, FramedBreak(block.Lines[folded].Start)
 	}
 	p.start(layout, block)
+	if layout.Names != nil {
+		p.rejectHeaders()
+	}
 	switch {
 	case len(p.spec.Keys) == 0:
 		p.findWords()
@@ -81,10 +88,15 @@ func (p *Parser) Parse(layout *Layout, block *lines.Block) (*partial.Batch, Tall
 	}
 	p.data = scan.Padded(p.data)
 	p.readNumbers()
+	if p.refusal != nil {
+		p.advise(false)
+		return nil, p.tally, p.refusal
+	}
 	p.compact()
 	p.fill()
 	block.Data = p.data[:len(block.Data)] // keep what it has grown to
 	p.tally.Lines, p.tally.Records = int64(len(block.Lines)), int64(len(p.batch.Keys))
+	p.advise(p.tally.Records > 0)
 	return &p.batch, p.tally, nil
 }
 
@@ -95,9 +107,10 @@ func FramedBreak(at uint32) error {
 }
 
 func (p *Parser) start(layout *Layout, block *lines.Block) {
-	if p.tally.Blank+p.tally.Bad > 0 {
+	if p.tally.Blank+p.tally.Bad > 0 || p.refusal != nil {
 		clear(p.dropped)
 	}
+	p.refusal = nil
 	p.layout, p.block, p.data, p.tally, p.controls = layout, block, block.Data, Tally{}, false
 	p.dropped = resize(p.dropped, len(block.Lines))
 	for field := range p.columns {
@@ -107,6 +120,13 @@ func (p *Parser) start(layout *Layout, block *lines.Block) {
 
 func resize[S ~[]E, E scan.Span | decimal.Number | bool](s S, n int) S {
 	return slices.Grow(s[:0], n)[:n]
+}
+
+func (p *Parser) text(line int) []byte { return p.block.Lines[line].In(p.block.Data) }
+
+// uses reports whether the job reads a column.
+func (p *Parser) uses(column int) bool {
+	return len(p.spec.Keys) == 0 || slices.Contains(p.layout.Columns, column)
 }
 
 // blank deals with a line that holds nothing.
@@ -119,7 +139,8 @@ func (p *Parser) blank(line int) {
 	}
 }
 
-// reject drops a bad record. Only the first of a block is explained.
+// reject drops a bad record. Only the first of a block is explained. Each of its
+// lines counts as bad, since an open quote may have swallowed good records.
 func (p *Parser) reject(line int, explain func() *lines.Fault) {
 	if p.dropped[line] {
 		return
@@ -131,6 +152,35 @@ func (p *Parser) reject(line int, explain func() *lines.Fault) {
 	p.empty(line)
 	p.dropped[line] = true
 	p.tally.Bad++
+	if p.block.Folded {
+		p.tally.Bad += int64(lines.Breaks(p.text(line)))
+	}
+}
+
+// refuse fails the block, since skipping the line would not make the result right.
+func (p *Parser) refuse(line int, fault *lines.Fault) {
+	fault.At = p.block.Lines[line].Start
+	if p.refusal == nil || fault.At < p.refusal.At {
+		p.refusal = fault
+	}
+	p.dropped[line] = true
+}
+
+// advise completes the cure for the first bad record. It offers --skip-bad only
+// for what may be junk among good records.
+func (p *Parser) advise(amongGood bool) {
+	fault := p.tally.FirstBad
+	if fault == nil {
+		return
+	}
+	startsFile := p.block.Offset == 0 && len(bytes.TrimSpace(p.block.Data[:fault.At])) == 0
+	mayBeHeader := startsFile && p.layout.Names == nil && p.layout.Format != JSONL && p.spec.Header != NoHeader
+	switch {
+	case mayBeHeader:
+		fault.Cure = "if this row is a header, pass --header, or name a column in --key if it is a title; else " + fault.Cure
+	case fault.Stray && amongGood:
+		fault.Cure += ", or drop up to N such records with --skip-bad N"
+	}
 }
 
 func (p *Parser) empty(line int) {
@@ -153,14 +203,19 @@ func (p *Parser) noteControls(separators scan.Mask) {
 // readNumbers parses each field that an aggregate needs as numbers.
 func (p *Parser) readNumbers() {
 	data, mark := p.data, p.spec.DecimalMark
+	quick := mark != ',' && !slices.ContainsFunc(p.spec.Nulls, func(null string) bool { return isNumber([]byte(null)) })
 	for field, name := range p.fields {
-		if !slices.ContainsFunc(p.spec.Aggregates, func(a Aggregate) bool { return a.Field == name && a.Kind != partial.Distinct }) {
+		if !p.spec.isNumeric(name) {
 			continue
 		}
 		column := p.columns[field]
 		numbers := resize(p.numbers[field], len(column))
 		for line, text := range column {
-			if mark != ',' && numbers[line].ParseShort(data, text) {
+			if quick && numbers[line].ParseShort(data, text) {
+				continue
+			}
+			if p.spec.isMissing(bytes.TrimSpace(text.In(data))) {
+				numbers[line] = decimal.Number{}
 				continue
 			}
 			var err error
@@ -214,7 +269,7 @@ func (p *Parser) fill() {
 	}
 	for record := 0; record < len(b.Keys) && distinct != nil; record++ {
 		for i, column := range distinct {
-			if text := column[record]; text.Len() > 0 {
+			if text := column[record]; !p.spec.isNull(text.In(b.Data)) {
 				b.Values = append(b.Values, partial.Value{Text: text, Partial: uint32(record), Aggregate: aggregates[i]})
 			}
 		}

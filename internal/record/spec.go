@@ -9,7 +9,6 @@ package record
 import (
 	"errors"
 	"fmt"
-	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -23,7 +22,7 @@ const MaxSize = 64 << 20
 // A Format is a way to part a line into fields.
 type Format string
 
-// The formats. With none, the file's name decides.
+// The formats. With none, the file's name decides, and else its content.
 const (
 	Text  Format = "text"
 	TSV   Format = "tsv"
@@ -39,6 +38,16 @@ const (
 	GuessHeader Header = iota
 	HasHeader
 	NoHeader
+)
+
+// Spaces says whether the spaces around a table's fields belong to them.
+type Spaces int
+
+// With AskAboutSpaces they do, but CSV that looks typed with them is refused.
+const (
+	AskAboutSpaces Spaces = iota
+	TrimSpaces
+	KeepSpaces
 )
 
 // A Field is a number from 1, a column's name, or a JSON path.
@@ -81,11 +90,14 @@ func (a Aggregate) String() string {
 type Spec struct {
 	Format      Format
 	Delimiter   byte // 0: the format's own, which for CSV is found from the file
+	Backslashes bool // in CSV, a backslash escapes a quote
+	Spaces      Spaces
 	Header      Header
 	Keys        []Field // none: every field is a key
 	Aggregates  []Aggregate
 	KeepBlank   bool
-	DecimalMark byte // if set, the other of '.' and ',' parts the thousands
+	DecimalMark byte     // if set, the other of '.' and ',' parts the thousands
+	Nulls       []string // more marks for a missing value
 
 	// Framed says that Hadoop's line reader has been through the input, so that
 	// it has no byte order mark and no quoted line break can be trusted.
@@ -99,6 +111,8 @@ func (s *Spec) Validate() error {
 		return fmt.Errorf("--format %q is unknown; use text, tsv, csv or jsonl", s.Format)
 	case s.Delimiter != 0 && (s.Format == Text || s.Format == JSONL):
 		return fmt.Errorf("--format %s has no delimiter; use --format tsv or csv with --delimiter", s.Format)
+	case s.Backslashes && s.Format != "" && s.Format != CSV:
+		return fmt.Errorf("--format %s has no quotes to escape; use --format csv with --backslash-escapes", s.Format)
 	case len(s.Aggregates) > partial.MaxAggregates:
 		return fmt.Errorf("a job has at most %d aggregates", partial.MaxAggregates)
 	case len(s.Keys) == 0 && len(s.fields()) > 0:
@@ -151,9 +165,10 @@ func (s *Spec) Names() []string {
 
 // fields returns the fields that s uses, each once.
 func (s *Spec) fields() (fields []Field) {
+	seen := map[Field]bool{}
 	add := func(field Field) {
-		if !slices.Contains(fields, field) {
-			fields = append(fields, field)
+		if !seen[field] {
+			fields, seen[field] = append(fields, field), true
 		}
 	}
 	for _, field := range s.Keys {
@@ -177,19 +192,12 @@ func (s *Spec) Named() (Field, bool) {
 	return "", false
 }
 
-// FormatOf returns the format of the file with that name, which has no
-// compression suffix.
-func (s *Spec) FormatOf(name string) Format {
-	if s.Format != "" {
-		return s.Format
-	}
-	switch extension := strings.ToLower(path.Ext(name)); {
-	case extension == ".csv":
-		return CSV
-	case extension == ".tsv" || extension == ".tab" || s.Delimiter != 0:
-		return TSV
-	case extension == ".jsonl" || extension == ".ndjson" || extension == ".json":
-		return JSONL
-	}
-	return Text
+// isText reports whether s takes a field as text: as a key or a distinct value.
+func (s *Spec) isText(field Field) bool {
+	return slices.Contains(s.Keys, field) || slices.Contains(s.Aggregates, Aggregate{partial.Distinct, field})
+}
+
+// isNumeric reports whether s takes numbers from a field.
+func (s *Spec) isNumeric(field Field) bool {
+	return slices.ContainsFunc(s.Aggregates, func(a Aggregate) bool { return a.Field == field && a.Kind != partial.Distinct })
 }

@@ -1,8 +1,10 @@
 package record
 
 import (
+	"bytes"
 	"fmt"
 	"math/bits"
+	"slices"
 
 	"unskew/internal/lines"
 	"unskew/internal/scan"
@@ -13,12 +15,26 @@ import (
 func (p *Parser) markEdges() {
 	p.mask = p.mask.Match(p.block.Data, ' ', '\t')
 	p.noteControls(p.mask)
+	if p.layout.InnerBOMs {
+		p.markGaps()
+	}
 	ends, before := p.block.Ends[:len(p.mask)], uint64(1)
 	for i, blanks := range p.mask {
 		blanks |= ends[i]
 		p.mask[i], before = blanks^(blanks<<1|before), blanks>>63
 	}
 	p.mask = p.mask.Truncate(len(p.block.Data))
+}
+
+// markGaps makes blanks of the byte order marks that were taken off lines.
+func (p *Parser) markGaps() {
+	for _, line := range p.block.Lines {
+		if bytes.HasSuffix(p.block.Data[:line.Start], []byte(lines.BOM)) {
+			for at := int(line.Start) - len(lines.BOM); at < int(line.Start); at++ {
+				p.mask.Set(at)
+			}
+		}
+	}
 }
 
 // findTextFields parts lines at runs of spaces and tabs.
@@ -78,6 +94,7 @@ func (p *Parser) missingField(line int, field Field) *lines.Fault {
 	return &lines.Fault{
 		Cause: fmt.Sprintf("there is no field %s in %s", field, lines.Quote(p.block.Lines[line].In(p.data))),
 		Cure:  "check --format and --delimiter, or " + fixRecord,
+		Stray: true,
 	}
 }
 
@@ -94,9 +111,23 @@ func (p *Parser) findWords() {
 	for i := range p.keys {
 		p.keys[i] = scan.Span{Start: p.positions[2*i], End: p.positions[2*i+1]}
 	}
+	if p.tally.Bad > 0 {
+		p.dropRejectedWords()
+	}
 	for i, line := range p.block.Lines {
 		if !p.hasWords(line) {
 			p.blank(i)
 		}
 	}
+}
+
+// dropRejectedWords takes the words of repeated headers out of the keys.
+func (p *Parser) dropRejectedWords() {
+	line := 0
+	p.keys = slices.DeleteFunc(p.keys, func(word scan.Span) bool {
+		for p.block.Lines[line].End < word.Start {
+			line++
+		}
+		return p.dropped[line]
+	})
 }

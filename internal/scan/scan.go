@@ -100,6 +100,20 @@ func (m Mask) Truncate(n int) Mask {
 	return m
 }
 
+// Set marks a byte.
+func (m Mask) Set(at int) { m[at/64] |= 1 << (at % 64) }
+
+// Clear takes the mark off a byte.
+func (m Mask) Clear(at int) { m[at/64] &^= 1 << (at % 64) }
+
+// Count returns how many bytes are marked from start up to end.
+func (m Mask) Count(start, end int) (n int) {
+	for ; end-start >= 64; start += 64 {
+		n += bits.OnesCount64(m.Window(uint32(start)))
+	}
+	return n + bits.OnesCount64(m.Window(uint32(start))&(1<<(end-start)-1))
+}
+
 // Window returns the marks of the 64 bytes from byte at.
 func (m Mask) Window(at uint32) uint64 {
 	word, shift := at/64, at%64
@@ -121,6 +135,16 @@ func (m Mask) Next(from int) int {
 		}
 	}
 	return -1
+}
+
+// NextBefore returns the first marked byte from start up to end, or else end.
+func (m Mask) NextBefore(start, end int) int {
+	for ; start < end; start += 64 {
+		if window := m.Window(uint32(start)); window != 0 {
+			return min(start+bits.TrailingZeros64(window), end)
+		}
+	}
+	return end
 }
 
 // Last returns the last marked byte, or -1.

@@ -55,7 +55,7 @@ func (t trial) splits(most int) []input.Split {
 	inputs, err := files.List(t.job.Paths)
 	t.must(err)
 	size := slices.MaxFunc(inputs, func(a, b files.File) int { return int(a.Size - b.Size) }).Size
-	splits, err := input.Plan(t.Context(), inputs, &t.job.Spec, input.Cut{Size: 1 + size/int64(1+t.rng.IntN(most)), CSV: true})
+	splits, err := (&input.Reading{Spec: &t.job.Spec}).Plan(t.Context(), inputs, input.Cut{Size: 1 + size/int64(1+t.rng.IntN(most)), CSV: true})
 	t.must(err)
 	return splits
 }

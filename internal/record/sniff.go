@@ -1,0 +1,338 @@
+package record
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+
+	"unskew/internal/lines"
+)
+
+// hiveSeparator parts the fields of Hive's text tables.
+const hiveSeparator = '\x01'
+
+// Sniff returns the layout of a file. An error may be a *lines.Fault in head.Data.
+func (s *Spec) Sniff(head Head) (*Layout, error) {
+	extension, _ := Suffixes(head.Name)
+	format := cmp.Or(s.Format, formatsByExtension[extension])
+	if s.Format == "" && format != CSV && s.Delimiter != 0 {
+		format = TSV
+	}
+	if format == "" && len(s.Keys) == 0 {
+		format = Text
+	}
+	first, err := head.firstLines()
+	if err != nil {
+		return nil, err
+	}
+	if format == JSONL || format == "" && startsAsJSON(head) {
+		return s.sniffJSON(head, first, format == "")
+	}
+	if name, named := s.Named(); named && s.Header == NoHeader {
+		return nil, fmt.Errorf("with --no-header no column is called %q; give its number, or drop --no-header", name)
+	} else if named && head.Midway {
+		return nil, fmt.Errorf("this split cannot see the header that says where %q is; give fields by number with --header, or use unskew run --engine hadoop", name)
+	}
+
+	var t table
+	switch {
+	case format == CSV:
+		t, err = s.sniffCSV(head)
+	case format == "", s.Format == "" && s.Delimiter == 0 && format == TSV && holding(first, '\t') == 0:
+		t, err = s.sniffContent(head, first, format)
+	default:
+		t, err = s.tableOf(head, format, cmp.Or(s.Delimiter, '\t'))
+	}
+	if err != nil {
+		return nil, err
+	}
+	if err := s.placeHeader(head, t, s.Format == "" && formatsByExtension[extension] == TSV); err != nil {
+		return nil, err
+	}
+	s.suspectSheet(t)
+	return t.layout, s.checkSpaces(t)
+}
+
+func (s *Spec) tableOf(head Head, format Format, separator byte) (table, error) {
+	if format == Text {
+		separator = 0
+	}
+	t, err := head.table(s.newLayout(head, format, separator))
+	// With no header to find, a first row of many megabytes need not be held twice.
+	if errors.Is(err, ErrShortHead) && format == Text && !s.wantsHeader() && len(head.Data) >= ampleHead {
+		return t, nil
+	}
+	return t, err
+}
+
+// sniffCSV finds the delimiter of CSV, unless the user has given it.
+func (s *Spec) sniffCSV(head Head) (table, error) {
+	if s.Delimiter != 0 {
+		return s.tableOf(head, CSV, s.Delimiter)
+	}
+	best, err := s.tableOf(head, CSV, ',')
+	if err != nil {
+		return best, err
+	}
+	var rival byte
+	for _, separator := range []byte{';', '\t', '|', hiveSeparator} {
+		if bytes.IndexByte(head.Data, separator) < 0 {
+			continue
+		}
+		other, _ := s.tableOf(head, CSV, separator) // with too few rows, it loses
+		fit := s.fit(other)
+		switch order := slices.Compare(fit, s.fit(best)); {
+		case order > 0:
+			best, rival = other, 0
+		case order == 0 && fit[1] > 0:
+			rival = separator
+		}
+	}
+	if rival != 0 {
+		return best, best.rows[0].fault(fmt.Sprintf("the fields of %s could be parted by %q or by %q",
+			lines.Quote(best.rows[0].text), best.layout.Separator, rival), "say which with --delimiter")
+	}
+	return best, nil
+}
+
+// fit scores a table's delimiter: first by whether the named columns appear,
+// then by how many rows it parts into the same several fields.
+func (s *Spec) fit(t table) []int {
+	found := 0
+	if s.namedRow(t) >= 0 {
+		found = 1
+	}
+	counts, regular := map[int]int{}, 0
+	for _, r := range t.rows {
+		if width := len(r.cells); width > 1 {
+			counts[width]++
+			regular = max(regular, counts[width])
+		}
+	}
+	if 2*regular < len(t.rows) && found == 0 { // most rows are one field
+		regular = 0
+	}
+	return []int{found, regular}
+}
+
+// tableSeparators are those that a file's content may show. The first two are
+// seldom text, so their tables have no quotes and are read without a word.
+var tableSeparators = []byte{'\t', hiveSeparator, ',', ';', '|'}
+
+func formatOf(separator byte) Format {
+	if separator == '\t' || separator == hiveSeparator {
+		return TSV
+	}
+	return CSV
+}
+
+// sniffContent chooses a reading when no flag does, and the name says nothing
+// or says TSV of a file that has no tab.
+func (s *Spec) sniffContent(head Head, first []row, byName Format) (table, error) {
+	if len(first) == 0 {
+		return s.tableOf(head, cmp.Or(byName, Text), '\t')
+	}
+	t, err := s.tableWithNames(head, first)
+	if t.layout == nil && err == nil {
+		t, err = s.tableByLook(head, first, byName)
+	}
+	if err == nil {
+		t.layout.Found = byName == "" || t.layout.Separator != '\t'
+	}
+	return t, err
+}
+
+// tableWithNames returns the reading that parts the user's column names from
+// others, or a table with no layout.
+func (s *Spec) tableWithNames(head Head, first []row) (table, error) {
+	if _, named := s.Named(); !named {
+		return table{}, nil
+	}
+	for _, separator := range tableSeparators {
+		if holding(first, separator) == 0 {
+			continue
+		}
+		t, err := s.tableOf(head, formatOf(separator), separator)
+		if err != nil {
+			return t, err
+		}
+		if header := s.namedRow(t); header >= 0 && len(t.rows[header].cells) > 1 {
+			return t, nil
+		}
+	}
+	return table{}, nil
+}
+
+// tableByLook goes by the delimiters that the first rows hold.
+func (s *Spec) tableByLook(head Head, first []row, byName Format) (table, error) {
+	tabs, hives := holding(first, '\t'), holding(first, hiveSeparator)
+	switch {
+	case tabs == len(first) && hives == len(first):
+		return table{}, first[0].fault(fmt.Sprintf("the fields of %s could be parted by tabs or by bytes 01", lines.Quote(first[0].text)),
+			`say which with --delimiter '\t' or --delimiter '\x01'`)
+	case tabs == len(first):
+		t, err := s.tableOf(head, TSV, '\t')
+		t.layout.Unsure = head.Framed
+		return t, err
+	case hives == len(first) && !head.Framed:
+		return s.tableOf(head, TSV, hiveSeparator)
+	}
+	for _, separator := range tableSeparators {
+		if example, ok := s.mayBeTable(first, separator); ok {
+			return table{}, askForFormat(uint32(example.at), example.text, separator)
+		}
+	}
+	return s.tableOf(head, cmp.Or(byName, Text), '\t')
+}
+
+func askForFormat(at uint32, text []byte, separator byte) *lines.Fault {
+	flags := "--format " + string(formatOf(separator))
+	if separator != '\t' && separator != ',' {
+		flags += fmt.Sprintf(" --delimiter %q", separator)
+	}
+	return &lines.Fault{At: at, Cause: fmt.Sprintf("the fields of %s could be parted by %q or at blanks", lines.Quote(text), separator),
+		Cure: fmt.Sprintf("pass %s for the first, or --format text for the second", flags)}
+}
+
+// holding returns how many rows hold a byte.
+func holding(rows []row, c byte) (n int) {
+	for _, r := range rows {
+		if bytes.IndexByte(r.text, c) >= 0 {
+			n++
+		}
+	}
+	return n
+}
+
+// mayBeTable reports whether most rows look parted by separator, so that reading
+// them as text would be a guess. It returns one of them.
+func (s *Spec) mayBeTable(rows []row, separator byte) (example row, ok bool) {
+	if 2*holding(rows, separator) <= len(rows) {
+		return row{}, false
+	}
+	if separator == '\t' { // text is parted at tabs too, so often it does not matter
+		tabbed := slices.DeleteFunc(slices.Clone(rows), func(r row) bool { return !bytes.Contains(bytes.TrimSpace(r.text), []byte("\t")) })
+		at := slices.IndexFunc(tabbed, func(r row) bool { return !sameAsText(r.text, s.lastColumn()) })
+		if at < 0 || 2*len(tabbed) <= len(rows) {
+			return row{}, false
+		}
+		return tabbed[at], true
+	}
+	if holding(rows, separator) < len(rows) && areWords(rows, separator != hiveSeparator) {
+		return row{}, false
+	}
+	alike, inFirstWord := map[int]int{}, 0
+	for _, r := range rows {
+		word, _, _ := bytes.Cut(bytes.TrimSpace(r.text), []byte(" "))
+		n, early := countSeparators(r.text, separator), bytes.IndexByte(word, separator) >= 0
+		if n == 0 || separator == ',' && s.DecimalMark != 0 && !early {
+			continue
+		}
+		if example.text == nil {
+			example = r
+		}
+		alike[n]++
+		if early {
+			inFirstWord++
+		}
+		ok = ok || 2*max(alike[n], inFirstWord) > len(rows)
+	}
+	return example, ok
+}
+
+// areWords reports whether every row has several words, and if asked, equally many.
+func areWords(rows []row, equally bool) bool {
+	first := len(bytes.Fields(rows[0].text))
+	return !slices.ContainsFunc(rows, func(r row) bool {
+		words := len(bytes.Fields(r.text))
+		return words < 2 || equally && words != first
+	})
+}
+
+// countSeparators leaves out those that any log has: inside quotes, as in a web
+// log's agent, and before the milliseconds of a time such as "13:55:36,120 ".
+func countSeparators(text []byte, separator byte) (n int) {
+	quoted := false
+	for at, c := range text {
+		switch {
+		case c == '"':
+			quoted = !quoted && bytes.IndexByte(text[at+1:], '"') >= 0
+		case c == separator && !quoted && !beforeMilliseconds(text, at):
+			n++
+		}
+	}
+	return n
+}
+
+func beforeMilliseconds(text []byte, at int) bool {
+	before, after := len(":36"), len(",120")
+	return at >= before && at+after < len(text) && text[at] == ',' && text[at-before] == ':' &&
+		(text[at+after] == ' ' || text[at+after] == ']')
+}
+
+// lastColumn returns the highest column that s names by number, from 0.
+func (s *Spec) lastColumn() (last int) {
+	for _, field := range s.fields() {
+		n, _ := field.number()
+		last = max(last, n-1)
+	}
+	return last
+}
+
+// sameAsText reports whether a line with tabs has the same fields as text, up to
+// the last column.
+func sameAsText(line []byte, last int) bool {
+	for range last + 1 {
+		var field []byte
+		field, line, _ = bytes.Cut(line, []byte("\t"))
+		if len(field) == 0 || bytes.IndexByte(field, ' ') >= 0 {
+			return false
+		}
+	}
+	return true
+}
+
+// suspectSheet marks TSV whose quotes may be a spreadsheet's. A part file of
+// Hadoop's is beyond suspicion unless one of its columns is quoted throughout:
+// a word count has keys such as "Oh.
+func (s *Spec) suspectSheet(t table) {
+	layout := t.layout
+	if layout.Format != TSV || s.Format != "" || layout.Separator == hiveSeparator {
+		return
+	}
+	layout.Sheet = !layout.Found || layout.Names != nil || layout.InnerBOMs
+	for _, column := range layout.Columns {
+		unquoted := func(r row) bool { return column >= len(r.cells) || !isQuoted(r.cells[column]) }
+		layout.Sheet = layout.Sheet || !slices.ContainsFunc(t.rows, unquoted)
+	}
+}
+
+// checkSpaces refuses CSV that was typed with a space after each delimiter, if
+// keys or values would start with that space.
+func (s *Spec) checkSpaces(t table) error {
+	layout := t.layout
+	if layout.Format != CSV || s.Spaces != AskAboutSpaces || !s.takesTextAfterFirst(layout) {
+		return nil
+	}
+	at := slices.IndexFunc(t.rows, func(r row) bool { return int64(r.at) >= layout.Body })
+	if at >= 0 && t.rows[at].spaced {
+		return spacesFault(uint32(t.rows[at].at), t.rows[at].text)
+	}
+	return nil
+}
+
+func (s *Spec) takesTextAfterFirst(layout *Layout) bool {
+	for i, field := range s.fields() {
+		if layout.Columns[i] > 0 && s.isText(field) {
+			return true
+		}
+	}
+	return false
+}
+
+func spacesFault(at uint32, text []byte) *lines.Fault {
+	return &lines.Fault{At: at, Cause: lines.Quote(text) + " has spaces around its fields",
+		Cure: "pass --trim if they do not count, or --no-trim if they belong to the fields"}
+}
