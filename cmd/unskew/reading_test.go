@@ -56,7 +56,7 @@ var readingCases = map[string]readingCase{
 	"a key that recurs":     {`printf 'ann,unknown\nbo,3\nann,4\n' >t.csv`, "t.csv", "", "", `--header or --no-header`},
 	"a title, by number":    {`printf 'Sales,\nk,v\na,1\n' >t.csv`, "t.csv", "", "", `could be a title.*--key`},
 	"a title and --header":  {`printf 'Sales,\nk,v\na,1\n' >t.csv`, "t.csv", "--header", "", `could be a title.*--key`},
-	"a header of two rows": {`printf ',Sales\nk,v\na,1\n' >t.csv`, "t.csv", "--header", "", `could be a title.*--key`},
+	"a header of two rows":  {`printf ',Sales\nk,v\na,1\n' >t.csv`, "t.csv", "--header", "", `could be a title.*--key`},
 	"a title like a name":   {`printf 'Sales,\nk,sales\na,1\n' >t.csv`, "t.csv", "--key sales", "1\t1\n", ""},
 	"notes above a header":  {`printf 'Report,Sales\nk,v\na,1\n' >t.csv`, "t.csv", "--key k", "a\t1\n", ""},
 	"a value like a name":   {`printf 'kind,n\nx,1\nk,none\ny,3\n' >t.csv`, "t.csv", "--key k", "", `no column "k"`},

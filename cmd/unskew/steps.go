@@ -89,8 +89,11 @@ func unescape(c *cli.Context) error {
 
 func decompress(c *cli.Context) error {
 	inputs, err := command.Inputs(c)
-	for i := 0; i < len(inputs) && err == nil; i++ {
-		err = engine.CopyText(c.Context, command.Stdout(c.Context), inputs[i])
+	if err != nil {
+		return err
+	}
+	for i := 0; i < len(inputs.Files) && err == nil; i++ {
+		err = engine.CopyText(c.Context, command.Stdout(c.Context), inputs.Files[i])
 	}
 	return err
 }
