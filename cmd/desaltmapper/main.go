@@ -23,13 +23,13 @@ func main() {
 }
 
 func run(c *cli.Context) error {
-	splits, err := command.StageInputs(c)
+	splits, sources, err := command.StagePartials(c, true)
 	if err != nil {
 		return err
 	}
 	progress, stop := task.Watch(c.App.Name)
 	defer stop()
-	tally, err := stage.Desalt(c.Context, input.Reading{Origin: task.Origin(), Progress: progress}, splits, command.Stdout(c.Context))
+	tally, err := stage.Desalt(c.Context, input.Reading{Origin: task.Origin(), Progress: progress}, sources, splits, command.Stdout(c.Context))
 	task.Count(task.Desalted, tally.Lines)
 	return err
 }

@@ -49,10 +49,11 @@ func run(c *cli.Context) (err error) {
 	case !task.Inside():
 		reducer.Reading.Threads = runtime.GOMAXPROCS(0)
 	}
-	splits, err := command.StageInputs(c)
+	splits, sources, err := command.StagePartials(c, false)
 	if err != nil {
 		return err
 	}
+	reducer.Sources = sources
 	var stop func()
 	reducer.Reading.Progress, stop = task.Watch(c.App.Name)
 	defer stop()

@@ -11,6 +11,7 @@ import (
 	"unskew/internal/analyze"
 	"unskew/internal/argv"
 	"unskew/internal/command"
+	"unskew/internal/engine"
 	"unskew/internal/files"
 	"unskew/internal/report"
 	"unskew/internal/salt"
@@ -74,6 +75,14 @@ func runAnalyze(c *cli.Context) (err error) {
 	}
 	if note := job.Reading.Survey.Note(); note != "" {
 		job.Notef("%s", note)
+	}
+	if opt.Mapper != nil { // The local runner has read the files, as Hadoop would.
+		if err := engine.CheckUnchanged(job.Inputs); err != nil {
+			return err
+		}
+	}
+	if opt.Mapper == nil || files.TotalSize(job.Inputs) == 0 { // A mapper's records are those that it writes.
+		noteNoInput(job, result.Analysis.Records)
 	}
 	if page == "-" {
 		return result.HTML(job.Stdout)

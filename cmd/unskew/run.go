@@ -93,10 +93,11 @@ func runJob(c *cli.Context) error {
 	} else {
 		tally, err = drive(c, name, &engine.Driver{Job: job, Options: options})
 	}
-	if job.Progress.Stop(); err == nil {
-		reportDropped(job, tally)
+	job.Progress.Stop()
+	if err != nil || c.Bool("dry-run") {
+		return err
 	}
-	return err
+	return conclude(c, job, tally)
 }
 
 func drive(c *cli.Context, name string, driver *engine.Driver) (_ record.Tally, err error) {
@@ -124,6 +125,8 @@ func engineName(c *cli.Context) (string, error) {
 		return "", command.Usagef("--engine %q is unknown; use direct, local or hadoop", name)
 	case name == "direct" && firstSet(c, ownFlags(), planFlags()) != "":
 		return "", command.Usagef("%s is for Streaming jobs, and the direct engine runs none; pass --engine local or --engine hadoop", firstSet(c, ownFlags(), planFlags()))
+	case c.Bool("dry-run") && c.IsSet("stats"):
+		return "", command.Usagef("--stats needs a run, and the commands of --dry-run gather no figures; give one")
 	case c.IsSet("arch") && c.String("arch") != "amd64" && c.String("arch") != "arm64":
 		return "", command.Usagef("--arch %q is unknown; use amd64 or arm64", c.String("arch"))
 	}
@@ -180,8 +183,8 @@ func ownJob(c *cli.Context) (*plan.Own, error) {
 		return nil, command.Usagef(mergeChoices)
 	case firstSet(c, command.ReadingFlags()) != "":
 		return nil, command.Usagef("%s does not apply with --mapper, which reads the lines itself; drop it", firstSet(c, command.ReadingFlags()))
-	case c.IsSet("top") || c.IsSet("output-format"):
-		return nil, command.Usagef("--top and --output-format do not apply to what --merge prints; if that is totals, pipe it into unskew merge")
+	case firstSet(c, rowFlags()) != "":
+		return nil, command.Usagef("%s does not apply to what --merge prints; if that is counts or sums, pipe it into unskew merge --no-desalt", firstSet(c, rowFlags()))
 	}
 	return engine.NewOwn(c.String("mapper"), c.String("reducer"), c.String("merge"), shippedFiles(c))
 }

@@ -25,7 +25,10 @@ func stepCommands() []*cli.Command {
 		{Name: plan.Unescape, Usage: "run a command whose words are escaped as in a URL", SkipFlagParsing: true, Before: needWords, Action: unescape},
 		{Name: plan.Decompress, Usage: "print the text of a file that Hadoop would not decompress", Before: needWords, Action: decompress},
 		{Name: plan.KeepBOM, Usage: "keep the next job from dropping the start of a part's first key", Before: needWords, Action: keepBOM},
-		{Name: plan.Collect, Usage: "print part files in the order of their keys, or copy them", Flags: resultFlags()[:1], Action: collect},
+		{Name: plan.Collect, Usage: "print part files in the order of their keys, or copy them", Flags: dirFlags(), Action: collect},
+		{Name: plan.Publish, Usage: "move a finished job's files into the output directory", Flags: dirFlags(), Before: needWords, Action: publish},
+		{Name: plan.Identify, Usage: "print what tells files from any that replace them", Before: needWords, Action: identify},
+		{Name: plan.CheckInputs, Usage: "fail if a file that standard input identifies has been replaced", Action: checkInputs},
 		{Name: demo.SlowReducer, Usage: "sumreducer, at the simulated cost of the demo", Action: slowReducer},
 	}
 	for _, c := range commands {
@@ -46,15 +49,46 @@ func mapRanges(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	text, err := io.ReadAll(os.Stdin)
-	if err != nil {
-		return err
-	}
-	splits, err := plan.DecodeRanges(text)
+	splits, err := readRanges()
 	if err != nil {
 		return err
 	}
 	return command.RunMapper(c, mapper, splits)
+}
+
+func readRanges() ([]input.Split, error) {
+	text, err := io.ReadAll(os.Stdin)
+	if err != nil {
+		return nil, err
+	}
+	return plan.DecodeRanges(text)
+}
+
+func identify(c *cli.Context) error {
+	inputs, err := command.Inputs(c)
+	if err != nil {
+		return err
+	}
+	text, err := plan.EncodeFiles(inputs.Files)
+	if err == nil {
+		_, err = io.WriteString(command.Stdout(c.Context), text)
+	}
+	return err
+}
+
+func checkInputs(*cli.Context) error {
+	splits, err := readRanges()
+	for i := 0; i < len(splits) && err == nil; i++ {
+		err = splits[i].File.CheckUnchanged()
+	}
+	return err
+}
+
+func publish(c *cli.Context) error {
+	if !c.IsSet("output") {
+		return command.Usagef("this step of unskew run needs -o DIR")
+	}
+	return engine.Publish(&engine.Job{Dir: c.String("output"), Overwrite: c.Bool("overwrite")}, c.Args().First())
 }
 
 func mapOwn(c *cli.Context) error {

@@ -14,7 +14,9 @@ import (
 
 	"unskew/internal/files"
 	"unskew/internal/input"
+	"unskew/internal/manifest"
 	"unskew/internal/pipe"
+	"unskew/internal/task"
 )
 
 // errReaderLeft ends a command quietly, as after | head.
@@ -63,6 +65,26 @@ func Inputs(c *cli.Context) (*files.Listing, error) {
 	}
 	pipe.Widen(os.Stdin)
 	return files.NewListing(names)
+}
+
+// StagePartials is StageInputs for a stage that reads partials. It also returns
+// their sources, and refuses what their manifests say is not for that stage.
+func StagePartials(c *cli.Context, desalts bool) ([]input.Split, manifest.Sources, error) {
+	inputs, err := Inputs(c)
+	if err != nil {
+		return nil, nil, err
+	}
+	stored := inputs.Files
+	// Hadoop feeds a mapper one file, which it can look at only on a local disk.
+	origin := task.Origin().File
+	if !c.Args().Present() && origin != "" && files.IsLocal(origin) {
+		stored = []files.File{{Path: origin}}
+	}
+	sources, _, err := manifest.Find(stored)
+	if err == nil && desalts {
+		err = sources.CheckSalts(stored, true)
+	}
+	return input.Whole(inputs.Files), sources, err
 }
 
 // StageInputs is Inputs for a stage, which reads its files whole and in order.

@@ -7,6 +7,7 @@ import (
 	"unskew/internal/aggregate"
 	"unskew/internal/files"
 	"unskew/internal/input"
+	"unskew/internal/manifest"
 	"unskew/internal/output"
 	"unskew/internal/record"
 )
@@ -25,7 +26,10 @@ func Direct(ctx context.Context, job *Job) (tally record.Tally, err error) {
 		}
 		defer totals.Close()
 		job.Progress.Show(func() string { return "sorting and writing the keys" })
-		return job.writePart(firstPart, func(w io.Writer) error { return output.Write(w, totals, job.Result) })
+		if err := job.writeManifest(manifest.QueryOf(job.Reading.Spec)); err != nil {
+			return err
+		}
+		return job.writePart(files.FirstPart, func(w io.Writer) error { return output.Write(w, totals, job.Result) })
 	})
 	return tally, err
 }

@@ -12,11 +12,14 @@ import (
 
 	"unskew/internal/chart"
 	"unskew/internal/files"
+	"unskew/internal/manifest"
 	"unskew/internal/partition"
 	"unskew/internal/plan"
 	"unskew/internal/record"
 	"unskew/internal/salt"
+	"unskew/internal/stage"
 	"unskew/internal/task"
+	"unskew/local"
 )
 
 // A Driver runs a job as Streaming jobs.
@@ -34,16 +37,16 @@ type Runner interface {
 	site() plan.Site
 	// check fails if a program cannot run in a task.
 	check(program string) error
-	run(ctx context.Context, d *Driver, job plan.Job) (outcome, error)
-}
-
-type outcome struct {
-	counters map[string]map[string]int64
-	loads    []int64 // each reducer's input records, if they are known
+	run(ctx context.Context, d *Driver, job plan.Job) (JobStats, error)
 }
 
 // DryRun prints the commands that Run stands for, and changes nothing.
 func (d *Driver) DryRun(ctx context.Context) error {
+	if d.Overwrite {
+		if err := files.CheckReplaceable(d.Dir); err != nil {
+			return err
+		}
+	}
 	if err := d.prepare(ctx); err != nil {
 		return err
 	}
@@ -60,7 +63,11 @@ func (d *Driver) DryRun(ctx context.Context) error {
 	if d.Reading.SkipBad > 0 {
 		d.Notef("a run holds the whole job to --skip-bad; these commands hold each task to it")
 	}
-	_, err = io.WriteString(d.Progress.Before(d.Stdout), p.Script(d.request))
+	script, err := p.Script(d.request)
+	if err != nil {
+		return err
+	}
+	_, err = io.WriteString(d.Progress.Before(d.Stdout), script)
 	return err
 }
 
@@ -83,6 +90,9 @@ func (d *Driver) Run(ctx context.Context) (record.Tally, error) {
 		if err == nil {
 			err = d.runJobs(ctx, p)
 		}
+		if err == nil && d.Options.Own == nil {
+			err = d.writeManifest(manifest.QueryOf(d.Reading.Spec))
+		}
 		return d.withUsersNames(err)
 	})
 	return d.tally, err
@@ -93,7 +103,7 @@ func (d *Driver) prepare(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	r := &plan.Request{Options: d.Options, Site: d.Runner.site(), Reading: d.Reading, Result: d.Result}
+	r := &plan.Request{Options: d.Options, Site: d.Runner.site(), Reading: d.Reading, Result: d.Result, Overwrite: d.Overwrite}
 	if d.Dir != "" {
 		r.Dir = plan.Absolute(d.Dir, workDir)
 	}
@@ -180,12 +190,17 @@ func (d *Driver) runJobs(ctx context.Context, p *plan.Plan) (err error) {
 			}
 		}
 		if job.Output == d.request.Dir { // which is claimed, and gets _SUCCESS only after the checks
-			job.Output = files.Join(job.Output, "_job")
+			job.Output = d.out.JobDir()
 		}
 		if err := d.runJob(ctx, job); err != nil {
 			return err
 		}
-		if last.Inputs, err = files.List([]string{job.Output}); err != nil {
+		if i == 0 && p.Ranges == "" {
+			if err := CheckUnchanged(d.request.ReadInPlace()); err != nil {
+				return err
+			}
+		}
+		if last.Inputs, err = files.Parts(job.Output); err != nil {
 			return err
 		}
 	}
@@ -193,12 +208,21 @@ func (d *Driver) runJobs(ctx context.Context, p *plan.Plan) (err error) {
 	case plan.Gather:
 		return last.collect(ctx)
 	case plan.InPlace:
-		for _, part := range last.Inputs {
-			err = cmp.Or(err, files.Rename(part.Path, files.Join(d.Dir, part.Name())))
-		}
-		return cmp.Or(err, files.RemoveAll(files.Join(d.Dir, "_job")))
+		return d.out.Adopt(d.out.JobDir())
 	}
-	return last.merge(ctx, ending == plan.MergeSalted)
+	_, err = last.merge(ctx, stage.Reducer{Desalt: ending == plan.MergeSalted})
+	return err
+}
+
+// CheckUnchanged fails if one of the files that another program has read is no
+// longer the one that was listed.
+func CheckUnchanged(inputs []files.File) error {
+	for _, file := range inputs {
+		if err := file.CheckUnchanged(); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (d *Driver) runJob(ctx context.Context, job plan.Job) error {
@@ -207,14 +231,24 @@ func (d *Driver) runJob(ctx context.Context, job plan.Job) error {
 	if err != nil {
 		return err
 	}
-	counted := result.counters[task.Group]
-	d.tally.Add(record.Tally{Records: counted[task.Records], Blank: counted[task.BlankLines], Bad: counted[task.BadRecords]})
-	if d.Options.Own == nil && d.tally.Bad > d.Reading.SkipBad {
+	switch framework := result.Counters[local.FrameworkGroup]; job.Reducers {
+	case 0:
+		result.ReducerRecords = []int64{}
+	case 1:
+		result.ReducerRecords = []int64{framework[reduceInputRecords]}
+	}
+	d.ran = append(d.ran, result)
+	if counted := result.Counters[task.Group]; d.Options.Own == nil {
+		d.tally.Add(record.Tally{Records: counted[task.Records], Blank: counted[task.BlankLines], Bad: counted[task.BadRecords]})
+	} else if len(d.ran) == 1 {
+		d.tally.Records = result.Counters[local.FrameworkGroup][mapInputRecords]
+	}
+	if d.tally.Bad > d.Reading.SkipBad {
 		return fmt.Errorf("more bad records than --skip-bad %d allows: the tasks met %d in all; raise it, or drop it to be shown one",
 			d.Reading.SkipBad, d.tally.Bad)
 	}
-	if len(result.loads) > 1 {
-		d.Notef("%s: %s", job.Name, describeLoads(result.loads))
+	if len(result.ReducerRecords) > 1 {
+		d.Notef("%s: %s", job.Name, describeLoads(result.ReducerRecords))
 	}
 	return nil
 }

@@ -6,10 +6,14 @@ package engine
 
 import (
 	"cmp"
+	"errors"
+	"fmt"
 	"io"
+	"io/fs"
 
 	"unskew/internal/files"
 	"unskew/internal/input"
+	"unskew/internal/manifest"
 	"unskew/internal/message"
 	"unskew/internal/output"
 	"unskew/internal/progress"
@@ -22,12 +26,14 @@ type Job struct {
 	Memory  int64         // of this process
 	Result  output.Options
 
-	Dir      string    // for part files and _SUCCESS; it must not exist
-	Stdout   io.Writer // takes the rows if there is no Dir
-	Log      io.Writer // takes the notes, if it is set
-	Progress *progress.Line
+	Dir       string    // for part files and _SUCCESS
+	Overwrite bool      // Dir may hold an earlier output
+	Stdout    io.Writer // takes the rows if there is no Dir
+	Log       io.Writer // takes the notes, if it is set
+	Progress  *progress.Line
 
 	out *files.Output // Dir, while deliver runs
+	ran []JobStats
 }
 
 // Notef tells the user something that is neither a row nor an error. It may be
@@ -43,7 +49,7 @@ func (j *Job) deliver(work func() error) (err error) {
 	if j.Dir == "" {
 		return work()
 	}
-	if j.out, err = files.NewOutput(j.Dir); err != nil {
+	if j.out, err = j.claim(); err != nil {
 		return err
 	}
 	defer j.out.Abort()
@@ -53,8 +59,27 @@ func (j *Job) deliver(work func() error) (err error) {
 	return j.out.Commit()
 }
 
-// firstPart takes all the rows when this process writes them.
-const firstPart = "part-00000"
+func (j *Job) claim() (*files.Output, error) {
+	if j.Overwrite {
+		return files.NewReplacement(j.Dir)
+	}
+	out, err := files.NewOutput(j.Dir)
+	if errors.Is(err, fs.ErrExist) && files.CheckReplaceable(j.Dir) == nil {
+		err = fmt.Errorf("%w, or pass --overwrite", err)
+	}
+	return out, err
+}
+
+// writeManifest says in Dir what its parts hold.
+func (j *Job) writeManifest(query manifest.Query) error {
+	if j.Dir == "" {
+		return nil
+	}
+	return j.writePart(files.ManifestName, func(w io.Writer) error {
+		_, err := io.WriteString(w, manifest.New(query, j.Result).Text())
+		return err
+	})
+}
 
 // writePart has write make a part file, or else write to Stdout.
 func (j *Job) writePart(name string, write func(io.Writer) error) error {

@@ -11,24 +11,67 @@ import (
 	"unskew/internal/files"
 	"unskew/internal/input"
 	"unskew/internal/lines"
+	"unskew/internal/manifest"
+	"unskew/internal/record"
 	"unskew/internal/stage"
 )
 
-// Merge turns job's inputs, which are lines of partials, into its rows.
-func Merge(ctx context.Context, job *Job, desalt bool) error {
-	return job.deliver(func() error { return job.merge(ctx, desalt) })
+// Salts is what the user says of the keys of partials.
+type Salts int
+
+// With SaltsUnknown, a key that may have a salt is refused.
+const (
+	SaltsUnknown Salts = iota
+	Salted
+	Unsalted
+)
+
+// Merge turns job's inputs, which are lines of partials, into its rows. The
+// tally counts each line as a record.
+func Merge(ctx context.Context, job *Job, salts Salts) (record.Tally, error) {
+	sources, query, err := manifest.Find(job.Inputs)
+	if err == nil {
+		err = sources.CheckSalts(job.Inputs, salts == Salted)
+	}
+	if err != nil {
+		return record.Tally{}, err
+	}
+	if job.Result.Names == nil {
+		job.Result.Names = query.Names
+	}
+	query.Names = job.Result.Names
+	var report stage.ReduceReport
+	err = job.deliver(func() (err error) {
+		reducer := stage.Reducer{Desalt: salts == Salted, DoubtSalts: salts == SaltsUnknown, Sources: sources}
+		if report, err = job.merge(ctx, reducer); err != nil {
+			return err
+		}
+		if report.Lines > 0 {
+			query.SetShape(report.Shape)
+		}
+		return job.writeManifest(query)
+	})
+	return record.Tally{Lines: report.Lines, Records: report.Lines}, err
 }
 
-func (j *Job) merge(ctx context.Context, desalt bool) error {
+// merge completes reducer with the job's own settings, and runs it.
+func (j *Job) merge(ctx context.Context, reducer stage.Reducer) (report stage.ReduceReport, err error) {
 	splits, err := j.Splits(ctx, nil)
 	if err != nil {
-		return err
+		return report, err
 	}
-	reading := input.Reading{Threads: j.Reading.Threads, Progress: j.Progress.ShowBytes("merged", files.TotalSize(j.Inputs))}
-	return j.writePart(firstPart, func(w io.Writer) error {
-		_, err := stage.Reducer{Reading: reading, Memory: j.Memory, Final: &j.Result, Desalt: desalt}.Run(ctx, splits, w)
+	reducer.Reading = input.Reading{Threads: j.Reading.Threads, Progress: j.Progress.ShowBytes("merged", files.TotalSize(j.Inputs))}
+	reducer.Memory, reducer.Final = j.Memory, &j.Result
+	err = j.writePart(files.FirstPart, func(w io.Writer) (err error) {
+		report, err = reducer.Run(ctx, splits, w)
 		return err
 	})
+	return report, err
+}
+
+// Publish moves the files that a finished job has written to dir into job's Dir.
+func Publish(job *Job, dir string) error {
+	return job.deliver(func() error { return job.out.Adopt(dir) })
 }
 
 // Collect delivers job's inputs, which are part files, as they are: to Dir one

@@ -61,10 +61,10 @@ type localRunner struct{ plan.Site }
 func (l localRunner) site() plan.Site          { return l.Site }
 func (localRunner) check(program string) error { return CheckStage(program) }
 
-func (localRunner) run(ctx context.Context, d *Driver, job plan.Job) (outcome, error) {
+func (localRunner) run(ctx context.Context, d *Driver, job plan.Job) (JobStats, error) {
 	parsed, err := local.ParseArgs(job.Args())
 	if err != nil {
-		return outcome{}, err
+		return JobStats{}, err
 	}
 	parsed.Log = d.Log
 	result, err := local.Run(ctx, parsed)
@@ -74,9 +74,9 @@ func (localRunner) run(ctx context.Context, d *Driver, job plan.Job) (outcome, e
 		}
 	}
 	if err != nil {
-		return outcome{}, err
+		return JobStats{}, err
 	}
-	return outcome{result.Counters, result.ReducerRecords}, nil
+	return JobStats{result.Counters, result.ReducerRecords}, nil
 }
 
 // Hadoop returns the runner for the cluster of Hadoop's configuration. Arch is
@@ -136,7 +136,7 @@ func (hadoopRunner) check(program string) error {
 // it shares with a task in its container.
 var masterNoise = regexp.MustCompile(`com\.sun\.jersey\.|^INFO: (Registering org\.apache|Binding org\.apache|Initiating Jersey)`)
 
-func (h hadoopRunner) run(ctx context.Context, d *Driver, job plan.Job) (outcome, error) {
+func (h hadoopRunner) run(ctx context.Context, d *Driver, job plan.Job) (JobStats, error) {
 	announced := false
 	counters, err := h.client.Run(ctx, job.Args(), func(p yarn.Progress) {
 		if !announced && p.TrackingURL != "" {
@@ -158,10 +158,10 @@ func (h hadoopRunner) run(ctx context.Context, d *Driver, job plan.Job) (outcome
 	if failed, ok := errors.AsType[*yarn.JobError](err); ok {
 		failed.Stderr = slices.DeleteFunc(failed.Stderr, masterNoise.MatchString)
 	}
-	result := outcome{counters: counters}
+	result := JobStats{Counters: counters}
 	if counted := counters[task.LoadGroup]; len(counted) > 0 {
 		for reducer := range job.Reducers {
-			result.loads = append(result.loads, counted[strconv.Itoa(reducer)])
+			result.ReducerRecords = append(result.ReducerRecords, counted[strconv.Itoa(reducer)])
 		}
 	}
 	return result, err

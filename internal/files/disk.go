@@ -39,7 +39,7 @@ func diskStream(name string) Entry {
 // inherited descriptor, whose offset may be shared, or the kernel's files,
 // which claim a page in /sys and nothing in /proc.
 func sizeIsTrue(name string, size int64) bool {
-	if name == "/dev/stdin" || strings.HasPrefix(name, "/dev/fd/") || strings.HasPrefix(name, "/sys/") {
+	if strings.HasPrefix(name, "/dev/std") || strings.HasPrefix(name, "/dev/fd/") || strings.HasPrefix(name, "/sys/") {
 		return false
 	}
 	if size > 0 {

@@ -60,6 +60,9 @@ func (f File) withChecksum() File {
 // CheckUnchanged fails unless f is still the file that was listed. It is for
 // files that another program has read, since Open checks by itself.
 func (f File) CheckUnchanged() error {
+	if f.Size < 0 {
+		return nil
+	}
 	r, err := f.Open(0)
 	if err != nil {
 		return err

@@ -75,6 +75,23 @@ func NewListing(inputs []string) (*Listing, error) {
 	return l, nil
 }
 
+// Parts returns the visible files of a directory that this process has had written.
+func Parts(dir string) (parts []File, err error) {
+	entries, err := readVisible(dir)
+	for _, entry := range entries {
+		if entry.IsDir {
+			below, err := Parts(entry.Path)
+			if err != nil {
+				return nil, err
+			}
+			parts = append(parts, below...)
+		} else {
+			parts = append(parts, entry.File)
+		}
+	}
+	return parts, err
+}
+
 // find returns the files and directories that one input names.
 func find(input string) (_ []Entry, isPattern bool, _ error) {
 	if input == Stdin {

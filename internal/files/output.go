@@ -46,7 +46,7 @@ func NewOutput(dir string) (*Output, error) {
 	if err := o.claim(); err != nil {
 		o.removeParents()
 		if errors.Is(err, fs.ErrExist) {
-			return nil, explained{err, fmt.Sprintf("output directory %s already exists; remove it, or choose another name", dir)}
+			return nil, explained{err, fmt.Sprintf("output directory %s already exists; remove it or choose another name", dir)}
 		}
 		return nil, fmt.Errorf("cannot make output directory %s: %w", dir, err)
 	}

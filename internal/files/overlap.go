@@ -107,5 +107,23 @@ func (l *Listing) CheckOutput(dir string) error {
 	return nil
 }
 
+// WouldShow reports whether the file of that name would be listed with dir, or
+// be dir itself. Neither need exist yet.
+func WouldShow(dir, name string) bool {
+	var paths [2]string
+	for i, name := range []string{Join(dir, FirstPart), name} {
+		above, below, err := nearestDir(name)
+		if err != nil {
+			return false
+		}
+		paths[i] = Join(above, below...)
+	}
+	below, inside := strings.CutPrefix(paths[1]+"/", parent(paths[0]))
+	return inside && !hidden(below)
+}
+
+// Beside returns the path of name in the directory that holds dir.
+func Beside(dir, name string) string { return Join(parent(dir), name) }
+
 // IsPart reports whether Hadoop gives that name to a part of a job's output.
 func IsPart(name string) bool { return strings.HasPrefix(name, "part-") }

@@ -15,6 +15,33 @@ func WriteFile(name string, write func(io.Writer) error) error {
 	if err := checkFree(name); err != nil {
 		return err
 	}
+	return writeDraft(name, write, Rename)
+}
+
+// ReplaceFile is WriteFile for a name that may be taken. It makes missing parents.
+func ReplaceFile(name string, write func(io.Writer) error) error {
+	if resolved, err := realPath(name); err == nil {
+		name = resolved
+	}
+	if dir := parent(name); dir != "" {
+		if err := MkdirAll(dir); err != nil {
+			return err
+		}
+	}
+	return writeDraft(name, write, func(draft, name string) error {
+		return do(draft, func(fsys FileSystem, draft string) error { return fsys.Rename(draft, ownForm(name)) })
+	})
+}
+
+// ownForm returns a name as its file system takes it.
+func ownForm(name string) string {
+	if IsLocal(name) {
+		return Parse(name).Path
+	}
+	return name
+}
+
+func writeDraft(name string, write func(io.Writer) error, publish func(draft, name string) error) error {
 	draft := draftName(name)
 	w, err := Create(draft)
 	if err != nil {
@@ -28,7 +55,7 @@ func WriteFile(name string, write func(io.Writer) error) error {
 		err = closeErr
 	}
 	if err == nil {
-		err = Rename(draft, name)
+		err = publish(draft, name)
 	}
 	if err != nil {
 		_ = RemoveAll(draft) // The first error is the one to report.

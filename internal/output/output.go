@@ -26,14 +26,15 @@ type Options struct {
 	Format Format
 	Top    int      // if positive, only this many: those with the largest first result
 	Names  []string // of the columns, for CSV and JSON
+	// NoApostrophes leaves CSV unguarded against a spreadsheet's formulas.
+	NoApostrophes bool
+	// Partials asks for lines of partials in place of results.
+	Partials bool
 }
 
 // Write writes the results of totals, and empties them. Totals may be nil.
 func Write(w io.Writer, totals *aggregate.Totals, opt Options) error {
 	if totals != nil {
-		if err := totals.CountDistinct(); err != nil {
-			return err
-		}
 		shape := totals.Shape()
 		if opt.Names == nil {
 			opt.Names = defaultNames(shape)
@@ -41,8 +42,17 @@ func Write(w io.Writer, totals *aggregate.Totals, opt Options) error {
 			return fmt.Errorf("there are %d names for %d columns; give one for each column of the key and each result", len(opt.Names), columns)
 		}
 	}
+	if totals != nil && opt.Partials {
+		format := partial.Format{Shape: totals.Shape()}
+		return totals.Print(w, format.Print)
+	}
+	if totals != nil {
+		if err := totals.CountDistinct(); err != nil {
+			return err
+		}
+	}
 	if opt.Format == CSV && opt.Names != nil {
-		if _, err := w.Write(csvHeader(opt.Names)); err != nil {
+		if _, err := w.Write(csvHeader(opt)); err != nil {
 			return err
 		}
 	}

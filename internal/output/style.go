@@ -20,7 +20,7 @@ func newStyle(opt Options, columns int) style {
 	s, separator := style{appendText: appendTSV, verbatim: true}, "\t"
 	switch opt.Format {
 	case CSV:
-		s, separator = style{appendText: appendCSV}, ","
+		s, separator = style{appendText: opt.appendCSV}, ","
 	case JSONL:
 		s, separator = style{appendText: AppendJSON, missing: "null"}, ","
 	}
@@ -50,9 +50,9 @@ func appendTSV(dst, text []byte) []byte {
 	return dst
 }
 
-func csvHeader(names []string) (line []byte) {
-	for _, name := range names {
-		line = append(appendCSV(line, []byte(name)), ',')
+func csvHeader(opt Options) (line []byte) {
+	for _, name := range opt.Names {
+		line = append(opt.appendCSV(line, []byte(name)), ',')
 	}
 	line[len(line)-1] = '\n'
 	return line
@@ -60,12 +60,12 @@ func csvHeader(names []string) (line []byte) {
 
 // appendCSV quotes what any common delimiter would part, since spreadsheets
 // differ in theirs, and puts an apostrophe before what they would run.
-func appendCSV(dst, text []byte) []byte {
+func (opt Options) appendCSV(dst, text []byte) []byte {
 	quoted := bytes.ContainsAny(text, ",;\t\"\r\n")
 	if quoted {
 		dst = append(dst, '"')
 	}
-	if isFormula(text) {
+	if !opt.NoApostrophes && isFormula(text) {
 		dst = append(dst, '\'')
 	}
 	if !quoted {

@@ -99,6 +99,9 @@ func (p *Parser) Parse(block *lines.Block) error {
 	return nil
 }
 
+// IsPlain reports whether the lines may be plain numbers, which have no marks.
+func (p *Parser) IsPlain() bool { return p.plain }
+
 func (p *Parser) size(n int) {
 	for i, column := range p.Batch.Cells {
 		p.Batch.Cells[i] = slices.Grow(column[:0], n)[:n]
@@ -113,7 +116,7 @@ func (p *Parser) parseLine(i int, span scan.Span) *lines.Fault {
 	// The line is the first of its kind, or wrong.
 	format, head, flat := describe(text)
 	invalid := &lines.Fault{Cause: lines.Quote(text) + " is neither a number nor a partial",
-		Cure: "give this stage the output of saltmapper or sumreducer, from before --final"}
+		Cure: "give this stage the output of unskew run --partials, or of saltmapper or sumreducer from before --final"}
 	if format.Kinds == nil {
 		if _, err := decimal.ParseTotal(text); errors.Is(err, decimal.ErrRange) {
 			invalid.Cause, invalid.Cure = lines.Quote(text)+" "+err.Error(), "correct the number"

@@ -24,13 +24,16 @@ const (
 
 // The hidden commands of unskew that plans call.
 const (
-	MapRanges  = "map-ranges"
-	MapOwn     = "map-own"
-	ReduceOwn  = "reduce-own"
-	Unescape   = "unescape"
-	Decompress = "decompress"
-	KeepBOM    = "keep-bom"
-	Collect    = "collect"
+	MapRanges   = "map-ranges"
+	MapOwn      = "map-own"
+	ReduceOwn   = "reduce-own"
+	Unescape    = "unescape"
+	KeepBOM     = "keep-bom"
+	Collect     = "collect"
+	Publish     = "publish"
+	Identify    = "identify"
+	CheckInputs = "check-inputs"
+	Decompress  = "decompress"
 )
 
 // Options are the user's wishes for the Streaming jobs. Zero leaves a choice to the plan.
@@ -62,10 +65,21 @@ type Shipped struct {
 type Request struct {
 	Options
 	Site
-	Inputs  []Input
-	Reading input.Reading
-	Result  output.Options
-	Dir     string // for the rows; empty for standard output
+	Inputs    []Input
+	Reading   input.Reading
+	Result    output.Options
+	Dir       string // for the rows; empty for standard output
+	Overwrite bool
+}
+
+// ReadInPlace returns the inputs that tasks read where the user keeps them.
+func (r *Request) ReadInPlace() (list []files.File) {
+	for _, in := range r.Inputs {
+		if !in.IsCopy {
+			list = append(list, in.File)
+		}
+	}
+	return list
 }
 
 // A Plan is carried out in the order of its fields, once the inputs are in place.
@@ -132,7 +146,10 @@ func (r *Request) planStages(p *Plan, first Job, ranges bool) {
 	}
 	distinct, big := r.Reading.Spec.Shape().CarriesValues(), r.Cluster != nil && r.size() > Modest
 	if distinct && r.Hot == nil {
-		first.Mapper, first.Reducer = append(first.Mapper, "--salt-by-value"), r.sumreducer("--count-distinct")
+		first.Mapper = append(first.Mapper, "--salt-by-value")
+		if !r.Result.Partials { // which must keep the values
+			first.Reducer = r.sumreducer("--count-distinct")
+		}
 	}
 
 	switch asked := r.NoCombine || r.Hot != nil; {
@@ -145,7 +162,7 @@ func (r *Request) planStages(p *Plan, first Job, ranges bool) {
 		p.because("job 1 spreads hot keys over the reducers, and job 2 brings their shares together")
 	case distinct:
 		p.Jobs, p.Ending = []Job{first}, MergeSalted
-		p.because("one job deals the values over the reducers, and the driver adds up their counts")
+		p.because("one job deals the values over the reducers, and the driver brings their shares together")
 	default:
 		first.Mapper = append(first.Mapper, "--no-salt")
 		if r.Cluster != nil && !big && r.Reducers == 0 {
@@ -155,7 +172,10 @@ func (r *Request) planStages(p *Plan, first Job, ranges bool) {
 		p.because("one job will do: mappers that combine leave no skew for salts to cure")
 	}
 	if big && r.canWrite() && r.Result.Top == 0 && r.Result.Format == output.TSV {
-		p.Jobs[len(p.Jobs)-1].Reducer, p.Ending = r.sumreducer("--final"), InPlace
+		p.Ending = InPlace
+		if !r.Result.Partials {
+			p.Jobs[len(p.Jobs)-1].Reducer = r.sumreducer("--final")
+		}
 	}
 }
 

@@ -76,6 +76,7 @@ func (p evenProbe) Cut(size int64) (splits []input.Split, _ error) {
 func TestPlans(t *testing.T) {
 	const gib = 1 << 30
 	distinct := func(r *Request) { r.Reading.Spec.Aggregates[0] = record.Aggregate{Kind: partial.Distinct, Field: "2"} }
+	partials := func(r *Request) { r.Result.Partials = true }
 	local := func(r *Request) { r.Cluster = nil }
 	toHDFS := func(r *Request) { r.Dir = "hdfs://nn/out" }
 	for name, c := range map[string]struct {
@@ -94,6 +95,8 @@ func TestPlans(t *testing.T) {
 		"no combining":   {"/a", 1, []func(*Request){local, func(r *Request) { r.NoCombine = true }}, "saltmapper --format text --no-combine | sumreducer --sorted; desaltmapper | sumreducer --sorted", Merge},
 		"distinct":       {"hdfs://nn/a", 1, []func(*Request){distinct}, "saltmapper --agg distinct:2 --format text --salt-by-value | sumreducer --sorted --count-distinct", MergeSalted},
 		"big distinct":   {"hdfs://nn/a", 9 * gib, []func(*Request){distinct, toHDFS}, "saltmapper --agg distinct:2 --format text --salt-by-value | sumreducer --sorted --count-distinct; desaltmapper | sumreducer --sorted --final", InPlace},
+		"partials":       {"hdfs://nn/a", 1, []func(*Request){distinct, partials}, "saltmapper --agg distinct:2 --format text --salt-by-value | sumreducer --sorted", MergeSalted},
+		"big partials":   {"hdfs://nn/a", 9 * gib, []func(*Request){distinct, partials, toHDFS}, "saltmapper --agg distinct:2 --format text --salt-by-value | sumreducer --sorted; desaltmapper | sumreducer --sorted", InPlace},
 		"all replicas":   {"hdfs://nn/a", 1, []func(*Request){func(r *Request) { r.Cluster.DataNodes = 3 }}, "unskew map-ranges --no-salt", Merge},
 		"unknown nodes":  {"hdfs://nn/a", 1, []func(*Request){func(r *Request) { r.Cluster.DataNodes = 0 }}, "saltmapper --format text --no-salt", Merge},
 		"uploaded":       {"/a", 1, nil, "unskew map-ranges --no-salt", Merge},

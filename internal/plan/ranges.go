@@ -7,6 +7,7 @@ import (
 	"net/url"
 	"strings"
 
+	"unskew/internal/files"
 	"unskew/internal/input"
 )
 
@@ -40,6 +41,11 @@ func encodeRanges(tasks [][]input.Split) (string, error) {
 		}
 	}
 	return text.String(), nil
+}
+
+// EncodeFiles writes a line for DecodeRanges that names whole files.
+func EncodeFiles(list []files.File) (string, error) {
+	return encodeRanges([][]input.Split{input.Whole(list)})
 }
 
 func escapePath(path string) string { return strings.ReplaceAll(url.PathEscape(path), "%2F", "/") }

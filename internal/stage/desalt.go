@@ -6,6 +6,8 @@ import (
 
 	"unskew/internal/input"
 	"unskew/internal/lines"
+	"unskew/internal/manifest"
+	"unskew/internal/memory"
 	"unskew/internal/partial"
 	"unskew/internal/record"
 	"unskew/internal/salt"
@@ -13,13 +15,19 @@ import (
 )
 
 // Desalt copies lines of partials to w, with one salt taken off each key.
-func Desalt(ctx context.Context, reading input.Reading, splits []input.Split, w io.Writer) (record.Tally, error) {
+// Sources is as in a Reducer.
+func Desalt(ctx context.Context, reading input.Reading, sources manifest.Sources, splits []input.Split, w io.Writer) (record.Tally, error) {
 	reading.Threads = 1
 	parser := partial.Parser{Check: checkSalted}
 	var text []byte
-	return reading.Blocks(ctx, splits, func(_ int, _ *record.Layout, block *lines.Block) (record.Tally, error) {
+	counted := &countedGuard{ctx: ctx, memory: memory.Task / 2}
+	defer counted.close()
+	tally, err := readSources(ctx, reading, sources, splits, func(_ int, source *manifest.Source, block *lines.Block) error {
 		if err := parser.Parse(block); err != nil {
-			return record.Tally{}, err
+			return err
+		}
+		if err := counted.add(source, &parser); err != nil {
+			return err
 		}
 		data := block.Data
 		text = text[:0]
@@ -34,8 +42,12 @@ func Desalt(ctx context.Context, reading input.Reading, splits []input.Split, w 
 			text = append(text, '\n')
 		}
 		_, err := w.Write(text)
-		return record.Tally{Lines: int64(len(block.Lines))}, err
+		return err
 	})
+	if err != nil {
+		return tally, err
+	}
+	return tally, counted.check()
 }
 
 func checkSalted(marks partial.Marks) *lines.Fault {

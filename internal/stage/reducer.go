@@ -4,12 +4,14 @@ import (
 	"bytes"
 	"context"
 	"io"
+	"slices"
 	"sync"
 
 	"unskew/internal/aggregate"
 	"unskew/internal/input"
 	"unskew/internal/key"
 	"unskew/internal/lines"
+	"unskew/internal/manifest"
 	"unskew/internal/output"
 	"unskew/internal/partial"
 	"unskew/internal/record"
@@ -29,27 +31,45 @@ type Reducer struct {
 	Final *output.Options
 	// Desalt does the work of desaltmapper first.
 	Desalt bool
+	// DoubtSalts refuses a key that may have a salt, if nothing says whether it has.
+	DoubtSalts bool
+	// Sources is nil if the lines are known to be the partials of one job.
+	Sources manifest.Sources
 }
 
+// A ReduceReport says what a Reducer has read.
+type ReduceReport struct {
+	record.Tally
+	Shape partial.Shape
+}
+
+// guardShare is the budget over what a countedGuard may use beside the totals.
+const guardShare = 8
+
 // Run merges the lines of splits, and writes them to w in the order of their keys.
-func (r Reducer) Run(ctx context.Context, splits []input.Split, w io.Writer) (record.Tally, error) {
+func (r Reducer) Run(ctx context.Context, splits []input.Split, w io.Writer) (ReduceReport, error) {
 	// On more threads, the lines that a key's values are packed into would vary.
 	if r.Sorted || r.Final == nil {
 		r.Reading.Threads = 1
 	}
 	r.Reading.Threads = aggregate.Threads(r.Reading.Threads, r.Memory)
 	run := &reduction{Reducer: r, ctx: ctx, w: w, parsers: make([]partial.Parser, r.Reading.Threads)}
+	run.counted = &countedGuard{ctx: ctx, memory: r.Memory / guardShare}
+	defer run.counted.close()
 	for i := range run.parsers {
 		run.parsers[i].Check = r.check
 	}
-	tally, err := r.Reading.Blocks(ctx, splits, run.add)
+	tally, err := readSources(ctx, r.Reading, r.Sources, splits, run.add)
 	if run.totals != nil {
 		defer run.totals.Close()
 	}
-	if err != nil {
-		return tally, err
+	if err == nil {
+		err = run.counted.check()
 	}
-	return tally, run.finish()
+	if err == nil {
+		err = run.finish()
+	}
+	return ReduceReport{tally, run.seen.Shape}, err
 }
 
 // check refuses partials that are not ready for what r does with them.
@@ -59,7 +79,7 @@ func (r Reducer) check(marks partial.Marks) *lines.Fault {
 		return checkSalted(marks)
 	case r.Final != nil && marks.Salted:
 		return &lines.Fault{Cause: "this partial is one share of a salted key, so it is too early for results",
-			Cure: "pass it through desaltmapper first, or run saltmapper with --no-salt"}
+			Cure: "pass it through desaltmapper or unskew merge --desalt, or run saltmapper with --no-salt"}
 	case r.CountDistinct && marks.Dealt == 0:
 		return &lines.Fault{Cause: "the values of this partial may also be under other salts, so they cannot be counted yet",
 			Cure: "drop --count-distinct, or run every saltmapper with --salt-by-value"}
@@ -74,6 +94,7 @@ type reduction struct {
 	w       io.Writer
 	parsers []partial.Parser
 	lastKey []byte
+	counted *countedGuard
 
 	mu     sync.Mutex
 	seen   partial.Seen
@@ -81,27 +102,71 @@ type reduction struct {
 	groups *groups // in place of totals, when they can be streamed
 }
 
-func (r *reduction) add(thread int, _ *record.Layout, block *lines.Block) (record.Tally, error) {
-	p, tally := &r.parsers[thread], record.Tally{Lines: int64(len(block.Lines))}
+func (r *reduction) add(thread int, source *manifest.Source, block *lines.Block) error {
+	p := &r.parsers[thread]
 	if err := p.Parse(block); err != nil {
-		return tally, err
+		return err
 	}
 	if err := r.start(p.Seen); err != nil {
-		return tally, err
+		return err
+	}
+	if err := r.admit(source, p); err != nil {
+		return err
 	}
 	var starts []bool
 	if r.Sorted {
 		var err error
 		if starts, err = r.checkOrder(&p.Batch); err != nil {
-			return tally, err
+			return err
 		}
 	}
 	r.flatten(p)
 	block.Data = p.Batch.Data[:len(block.Data)] // keep what it has grown to
 	if r.groups != nil {
-		return tally, r.groups.add(&p.Batch, starts, p.Flat, r.printer())
+		return r.stream(p, starts)
 	}
-	return tally, r.totals.Add(thread, &p.Batch)
+	return r.totals.Add(thread, &p.Batch)
+}
+
+// admit refuses a parsed block that would not add up with the others.
+func (r *reduction) admit(source *manifest.Source, p *partial.Parser) error {
+	described := source != nil && source.Manifest != nil
+	switch {
+	case r.Final != nil && r.Final.Partials && isCounted(p.Shape):
+		return &lines.Fault{Cause: "these partials have counted their distinct values, so no others can be added to them",
+			Cure: "drop --partials, or make them again without --count-distinct"}
+	case described && source.Holds == manifest.Results:
+		return checkIntact(&p.Batch)
+	case !described && r.DoubtSalts && p.IsPlain():
+		return checkUnsalted(&p.Batch)
+	}
+	return r.counted.add(source, p)
+}
+
+// stream adds a block to the groups. Keys of one column with control bytes sort
+// in another order as results than as lines, so from the first of them on,
+// results are left to totals.
+func (r *reduction) stream(p *partial.Parser, starts []bool) error {
+	b, first := &p.Batch, -1
+	if r.Final != nil && p.Controls && p.Columns == 1 {
+		first = slices.IndexFunc(b.Keys, func(span scan.Span) bool { return !key.Plain(span.In(b.Data)) })
+	}
+	if first < 0 {
+		return r.groups.add(b, starts, p.Flat, r.printer())
+	}
+	before, rest := *b, partial.Batch{Data: b.Data, Keys: b.Keys[first:]}
+	before.Keys = b.Keys[:first]
+	for _, column := range b.Cells {
+		rest.Cells = append(rest.Cells, column[first:])
+	}
+	if err := r.groups.add(&before, starts, p.Flat, r.printer()); err != nil {
+		return err
+	}
+	if err := r.groups.finish(r.printer()); err != nil {
+		return err
+	}
+	r.groups, r.totals = nil, aggregate.New(r.ctx, p.Shape, 1, r.Memory)
+	return r.totals.Add(0, &rest)
 }
 
 // start prepares for partials of the format that a parser has seen.

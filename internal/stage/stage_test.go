@@ -130,7 +130,7 @@ func TestTwoJobsGiveTheReferenceRows(t *testing.T) {
 		last := Reducer{Final: &output.Options{}, Desalt: t.rng.IntN(2) == 0}
 		if !last.Desalt {
 			var out bytes.Buffer
-			_, err := Desalt(t.Context(), t.reading(), t.file(parts), &out)
+			_, err := Desalt(t.Context(), t.reading(), nil, t.file(parts), &out)
 			t.must(err)
 			parts = slices.Collect(strings.Lines(out.String()))
 		}
