@@ -75,9 +75,10 @@ func StagePartials(c *cli.Context, desalts bool) ([]input.Split, manifest.Source
 		return nil, nil, err
 	}
 	stored := inputs.Files
-	// Hadoop feeds a mapper one file, which it can look at only on a local disk.
+	// A mapper is told which file it is fed, and can look there if that is local. So
+	// is a combiner, which is fed something else, but a combiner never desalts.
 	origin := task.Origin().File
-	if !c.Args().Present() && origin != "" && files.IsLocal(origin) {
+	if desalts && !c.Args().Present() && origin != "" && files.IsLocal(origin) {
 		stored = []files.File{{Path: origin}}
 	}
 	sources, _, err := manifest.Find(stored)
