@@ -15,6 +15,7 @@ import (
 	"strings"
 
 	"unskew/internal/files"
+	"unskew/internal/message"
 	"unskew/internal/plan"
 	"unskew/internal/task"
 	"unskew/internal/yarn"
@@ -153,7 +154,8 @@ func (h hadoopRunner) run(ctx context.Context, d *Driver, job plan.Job) (JobStat
 		d.Progress.Show(func() string { return text })
 	})
 	if err != nil && ctx.Err() != nil && err.Error() != ctx.Err().Error() {
-		d.Notef("%v", err) // the job may still run, and the command's last word will be the signal
+		// The job may still run, and the command's last word will be the signal. This is no note for --quiet to hide.
+		message.Printf(d.Progress.Above(os.Stderr), "unskew", "%v", err)
 	}
 	if failed, ok := errors.AsType[*yarn.JobError](err); ok {
 		failed.Stderr = slices.DeleteFunc(failed.Stderr, masterNoise.MatchString)

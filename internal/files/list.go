@@ -150,7 +150,11 @@ func (l *Listing) add(entry Entry, round int, named bool) error {
 	if err != nil {
 		return err
 	}
+	holdsFiles := slices.ContainsFunc(children, func(child Entry) bool { return !child.IsDir })
 	for _, child := range children {
+		if holdsFiles && child.IsDir && exists(Join(child.Path, ManifestName)) {
+			return fmt.Errorf("%s is an output of unskew, and would count as data with the files beside it; move it away, or name the inputs one by one", child.Path)
+		}
 		if child.Size < 0 {
 			return fmt.Errorf("%s is a broken link, a pipe or a device; move it away, or name the files to read", child.Path)
 		}
