@@ -132,6 +132,31 @@ func TestPlans(t *testing.T) {
 	}
 }
 
+func TestAScriptPublishesPartsOnlyWithTheirManifest(t *testing.T) {
+	r := &Request{
+		Site: Site{
+			Cluster: &yarn.Cluster{}, Scratch: "hdfs://nn/me/.s", Driver: Unskew,
+			Submit: func(args []string) []string { return append([]string{"hadoop"}, args...) },
+		},
+		Reading: input.Reading{Spec: &record.Spec{Aggregates: []record.Aggregate{{}}}},
+		Dir:     "hdfs://nn/me/out",
+	}
+	script, err := (&Plan{Jobs: []Job{{Properties: []string{"a=b"}, Output: r.Dir}}, Ending: InPlace}).Script(r)
+	if err != nil {
+		t.Fatal(err)
+	}
+	rest := script
+	for _, want := range []string{
+		"-output hdfs://nn/me/.s-output ", "-put - hdfs://nn/me/.s-output/_unskew.json", `"holds":"results"`,
+		"unskew publish hdfs://nn/me/.s-output -o hdfs://nn/me/out\n",
+	} {
+		var found bool
+		if _, rest, found = strings.Cut(rest, want); !found {
+			t.Fatalf("%q is not in its place in\n%s", want, script)
+		}
+	}
+}
+
 func TestLightJVMsKeepTheSitesOptions(t *testing.T) {
 	site := map[string]string{"opts": "-Xmx3g", "admin": "-XX:+UseG1GC"}
 	r, job := &Request{Site: Site{Cluster: &yarn.Cluster{}, Setting: func(name string) string { return site[name] }}}, &Job{}
