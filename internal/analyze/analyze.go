@@ -4,10 +4,10 @@ import (
 	"context"
 	"math"
 
-	"unskew/internal/aggregate"
 	"unskew/internal/decimal"
 	"unskew/internal/engine"
 	"unskew/internal/files"
+	"unskew/internal/group"
 	"unskew/internal/input"
 	"unskew/internal/partial"
 	"unskew/internal/record"
@@ -27,8 +27,8 @@ const blockSize = 128 << 20
 // Run analyzes the inputs of job. A record that would fail the job fails it too.
 func Run(ctx context.Context, job *engine.Job, opt Options) (*Analysis, error) {
 	c := &counter{job: job, reading: job.Reading}
-	c.reading.Threads = aggregate.Threads(c.reading.Threads, job.Memory)
-	c.totals = aggregate.New(ctx, partial.Shape{Kinds: []partial.Kind{partial.Sum}}, c.reading.Threads, job.Memory)
+	c.reading.Threads = group.Threads(c.reading.Threads, job.Memory)
+	c.totals = group.New(ctx, partial.Shape{Kinds: []partial.Kind{partial.Sum}}, c.reading.Threads, job.Memory)
 	defer c.totals.Close()
 
 	count, obstacle := c.countRecords, Reason("")
@@ -74,7 +74,7 @@ func mapTasks(inputs []files.File) (tasks int64) {
 type counter struct {
 	job     *engine.Job
 	reading input.Reading
-	totals  *aggregate.Totals
+	totals  *group.Totals
 }
 
 // ones makes each partial of a batch a count of one.

@@ -5,7 +5,7 @@ import (
 	"math"
 	"sync"
 
-	"unskew/internal/aggregate"
+	"unskew/internal/group"
 	"unskew/internal/output"
 	"unskew/internal/partial"
 	"unskew/internal/partition"
@@ -36,7 +36,7 @@ type census struct {
 }
 
 // take empties totals into an analysis that has no verdict yet.
-func (c *census) take(totals *aggregate.Totals) (*Analysis, error) {
+func (c *census) take(totals *group.Totals) (*Analysis, error) {
 	// With many reducers, a smaller share is enough to fill half of one.
 	records := float64(c.records)
 	hot := int64(math.Ceil(min(c.hotShare*records, max(records/float64(2*c.salts.Reducers), salt.Frequent)) - 1e-6))

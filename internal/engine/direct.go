@@ -4,8 +4,8 @@ import (
 	"context"
 	"io"
 
-	"unskew/internal/aggregate"
 	"unskew/internal/files"
+	"unskew/internal/group"
 	"unskew/internal/input"
 	"unskew/internal/manifest"
 	"unskew/internal/output"
@@ -20,7 +20,7 @@ func Direct(ctx context.Context, job *Job) (tally record.Tally, err error) {
 		if err != nil {
 			return err
 		}
-		var totals *aggregate.Totals
+		var totals *group.Totals
 		if totals, tally, err = job.Aggregate(ctx, splits); err != nil {
 			return err
 		}
@@ -41,11 +41,11 @@ func (j *Job) Splits(ctx context.Context, spec *record.Spec) ([]input.Split, err
 }
 
 // Aggregate reads splits into totals, which the caller must close.
-func (j *Job) Aggregate(ctx context.Context, splits []input.Split) (*aggregate.Totals, record.Tally, error) {
+func (j *Job) Aggregate(ctx context.Context, splits []input.Split) (*group.Totals, record.Tally, error) {
 	reading := j.Reading
-	reading.Threads = aggregate.Threads(reading.Threads, j.Memory)
+	reading.Threads = group.Threads(reading.Threads, j.Memory)
 	reading.Progress = j.Progress.ShowBytes("read", files.TotalSize(j.Inputs))
-	totals := aggregate.New(ctx, reading.Spec.Shape(), reading.Threads, j.Memory)
+	totals := group.New(ctx, reading.Spec.Shape(), reading.Threads, j.Memory)
 	tally, err := reading.Records(ctx, splits, totals.Add)
 	if err != nil {
 		totals.Close()

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"io"
 
-	"unskew/internal/aggregate"
 	"unskew/internal/decimal"
+	"unskew/internal/group"
 	"unskew/internal/key"
 	"unskew/internal/partial"
 )
@@ -33,7 +33,7 @@ type Options struct {
 }
 
 // Write writes the results of totals, and empties them. Totals may be nil.
-func Write(w io.Writer, totals *aggregate.Totals, opt Options) error {
+func Write(w io.Writer, totals *group.Totals, opt Options) error {
 	if totals != nil {
 		shape := totals.Shape()
 		if opt.Names == nil {

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"sync"
 
-	"unskew/internal/aggregate"
 	"unskew/internal/decimal"
+	"unskew/internal/group"
 	"unskew/internal/partial"
 )
 
@@ -61,7 +61,7 @@ func (t *Top) Rows() []Ranked {
 	return t.rows
 }
 
-func writeTop(w io.Writer, totals *aggregate.Totals, opt Options) error {
+func writeTop(w io.Writer, totals *group.Totals, opt Options) error {
 	top := &Top{N: opt.Top, Kind: totals.Shape().Kinds[0]}
 	err := totals.Print(io.Discard, func(dst []byte, rows partial.Rows) []byte {
 		top.Add(rows)

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"sync"
 
-	"unskew/internal/aggregate"
 	"unskew/internal/decimal"
+	"unskew/internal/group"
 	"unskew/internal/key"
 	"unskew/internal/lines"
 	"unskew/internal/manifest"
@@ -27,8 +27,8 @@ type countedGuard struct {
 	memory int64
 
 	mu     sync.Mutex
-	source *manifest.Source  // the last with counted partials
-	times  *aggregate.Totals // how often each salted key has come
+	source *manifest.Source // the last with counted partials
+	times  *group.Totals    // how often each salted key has come
 	keys   partial.Batch
 }
 
@@ -51,7 +51,7 @@ func (g *countedGuard) add(source *manifest.Source, p *partial.Parser) error {
 		return nil
 	}
 	if g.times == nil {
-		g.times = aggregate.New(g.ctx, partial.Shape{Columns: p.Columns, Kinds: []partial.Kind{partial.Sum}}, 1, g.memory)
+		g.times = group.New(g.ctx, partial.Shape{Columns: p.Columns, Kinds: []partial.Kind{partial.Sum}}, 1, g.memory)
 		g.keys.Cells = make([][]decimal.Number, 1) // a 1 for each key
 	}
 	data, spans := g.keys.Data[:0], g.keys.Keys[:0]

@@ -16,10 +16,10 @@ type groups struct {
 	text   []byte
 	// A plain key and a flat one can be the same on the wire, and then their
 	// lines are mixed.
-	plain, flat group
+	plain, flat openGroup
 }
 
-type group struct {
+type openGroup struct {
 	open  bool
 	key   []byte
 	cells []decimal.Number

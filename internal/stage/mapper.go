@@ -10,8 +10,8 @@ import (
 	"context"
 	"io"
 
-	"unskew/internal/aggregate"
 	"unskew/internal/decimal"
+	"unskew/internal/group"
 	"unskew/internal/input"
 	"unskew/internal/partial"
 	"unskew/internal/record"
@@ -45,7 +45,7 @@ func (m Mapper) Run(ctx context.Context, splits []input.Split, w io.Writer) (rep
 		if m.Salt != nil {
 			memory /= 2
 		}
-		table := aggregate.NewTable(shape, memory*2/3, lines.addRows)
+		table := group.NewTable(shape, memory*2/3, lines.addRows)
 		add, flush = table.Add, func() error {
 			if err := table.Flush(); err != nil {
 				return err

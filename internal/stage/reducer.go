@@ -7,7 +7,7 @@ import (
 	"slices"
 	"sync"
 
-	"unskew/internal/aggregate"
+	"unskew/internal/group"
 	"unskew/internal/input"
 	"unskew/internal/key"
 	"unskew/internal/lines"
@@ -52,7 +52,7 @@ func (r Reducer) Run(ctx context.Context, splits []input.Split, w io.Writer) (Re
 	if r.Sorted || r.Final == nil {
 		r.Reading.Threads = 1
 	}
-	r.Reading.Threads = aggregate.Threads(r.Reading.Threads, r.Memory)
+	r.Reading.Threads = group.Threads(r.Reading.Threads, r.Memory)
 	run := &reduction{Reducer: r, ctx: ctx, w: w, parsers: make([]partial.Parser, r.Reading.Threads)}
 	run.counted = &countedGuard{ctx: ctx, memory: r.Memory / guardShare}
 	defer run.counted.close()
@@ -98,7 +98,7 @@ type reduction struct {
 
 	mu     sync.Mutex
 	seen   partial.Seen
-	totals *aggregate.Totals
+	totals *group.Totals
 	groups *groups // in place of totals, when they can be streamed
 }
 
@@ -165,7 +165,7 @@ func (r *reduction) stream(p *partial.Parser, starts []bool) error {
 	if err := r.groups.finish(r.printer()); err != nil {
 		return err
 	}
-	r.groups, r.totals = nil, aggregate.New(r.ctx, p.Shape, 1, r.Memory)
+	r.groups, r.totals = nil, group.New(r.ctx, p.Shape, 1, r.Memory)
 	return r.totals.Add(0, &rest)
 }
 
@@ -181,7 +181,7 @@ func (r *reduction) start(seen partial.Seen) error {
 	case r.Sorted && !seen.CarriesValues():
 		r.groups = newGroups(seen.Shape, r.w)
 	default:
-		r.totals = aggregate.New(r.ctx, seen.Shape, len(r.parsers), r.Memory)
+		r.totals = group.New(r.ctx, seen.Shape, len(r.parsers), r.Memory)
 	}
 	return nil
 }

@@ -10,8 +10,8 @@ import (
 	"strings"
 	"testing"
 
-	"unskew/internal/aggregate"
 	"unskew/internal/files"
+	"unskew/internal/group"
 	"unskew/internal/input"
 	"unskew/internal/oracle"
 	"unskew/internal/output"
@@ -89,7 +89,7 @@ func TestThreadsOverSplitsGiveTheReferenceRows(t *testing.T) {
 	eachTrial(t, 300, func(t trial) string {
 		reading := t.reading()
 		reading.Spec, reading.SkipBad = &t.job.Spec, t.job.Bad
-		totals := aggregate.New(t.Context(), t.job.Spec.Shape(), reading.Threads, t.memory()*int64(reading.Threads))
+		totals := group.New(t.Context(), t.job.Spec.Shape(), reading.Threads, t.memory()*int64(reading.Threads))
 		defer totals.Close()
 		tally, err := reading.Records(t.Context(), t.splits(300), totals.Add)
 		if t.must(err); tally.Bad != t.job.Bad {

@@ -1,4 +1,4 @@
-// Package aggregate merges partials by key, in bounded memory, on any number of
+// Package group merges partials by key, in bounded memory, on any number of
 // threads.
 //
 // One big hash table would miss the cache on nearly every record. Instead each
@@ -6,7 +6,7 @@
 // keys and is sorted into a run whenever it fills. Runs stay in memory or go to
 // spill files. At the end they are cut into ranges of keys, and the threads sort,
 // merge and print one range each, so that the output comes in order.
-package aggregate
+package group
 
 import (
 	"bytes"

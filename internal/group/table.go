@@ -1,4 +1,4 @@
-package aggregate
+package group
 
 import (
 	"math/bits"
