@@ -82,7 +82,7 @@ func runAnalyze(c *cli.Context) (err error) {
 		}
 	}
 	if opt.Mapper == nil || files.TotalSize(job.Inputs) == 0 { // A mapper's records are those that it writes.
-		noteNoInput(job, result.Analysis.Records)
+		noteNoInput(job, result.Records)
 	}
 	if page == "-" {
 		return result.HTML(job.Stdout)
