@@ -1,7 +1,6 @@
 package local
 
 import (
-	"encoding/xml"
 	"errors"
 	"flag"
 	"fmt"
@@ -10,6 +9,9 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"unskew/internal/hadoop/conf"
+	"unskew/internal/hadoop/property"
 )
 
 // ErrHelp is what ParseArgs returns for -help and -info.
@@ -153,10 +155,14 @@ func (o options) properties() (map[string]string, error) {
 			props[name] = o.first(option)
 		}
 	}
+	fromFiles := conf.Config{}
 	for _, path := range slices.Concat(o["conf"], o["additionalconfspec"]) {
-		if err := readConfiguration(path, props); err != nil {
-			return nil, err
+		if err := fromFiles.ReadFile(path); err != nil {
+			return nil, fmt.Errorf("-conf: %w", err)
 		}
+	}
+	for _, name := range fromFiles.Names() {
+		props[name] = fromFiles[name].Value
 	}
 	setFrom("fs", "fs.defaultFS")
 	for _, pair := range slices.Concat(o["D"], o["jobconf"]) {
@@ -164,7 +170,7 @@ func (o options) properties() (map[string]string, error) {
 		if !found {
 			return nil, fmt.Errorf("-D %q has no value; write -D name=value", pair)
 		}
-		props[currentName(name)] = value
+		props[property.CurrentName(name)] = value
 	}
 	setFrom("dfs", "fs.defaultFS")
 	setFrom("numReduceTasks", "mapreduce.job.reduces")
@@ -172,31 +178,6 @@ func (o options) properties() (map[string]string, error) {
 	setFrom("lazyOutput", lazyOutputProperty)
 	setFrom("io", "stream.map.input", "stream.map.output", "stream.reduce.input", "stream.reduce.output")
 	return props, nil
-}
-
-// readConfiguration adds the properties of a Hadoop XML file to props.
-func readConfiguration(path string, props map[string]string) error {
-	text, err := os.ReadFile(path)
-	if err != nil {
-		return fmt.Errorf("-conf: %w", err)
-	}
-	var configuration struct {
-		Includes   []struct{} `xml:"include"`
-		Properties []struct {
-			Name  string `xml:"name"`
-			Value string `xml:"value"`
-		} `xml:"property"`
-	}
-	if err := xml.Unmarshal(text, &configuration); err != nil {
-		return fmt.Errorf("-conf %s is not a Hadoop configuration file: %w", path, err)
-	}
-	if len(configuration.Includes) > 0 {
-		return fmt.Errorf("-conf %s: XInclude is not emulated; give each file its own -conf", path)
-	}
-	for _, property := range configuration.Properties {
-		props[currentName(property.Name)] = property.Value
-	}
-	return nil
 }
 
 // shortenShipped replaces the program of a command by its base name if it is

@@ -1,14 +1,16 @@
 package local
 
 import (
+	"cmp"
 	"maps"
 	"os"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
 
 	"unskew/internal/files"
+	"unskew/internal/hadoop/conf"
+	"unskew/internal/hadoop/property"
 )
 
 // taskTempDir is the task's TMPDIR, inside its working directory.
@@ -32,26 +34,29 @@ func (a *attempt) environment() []string {
 		own["mapreduce.map.input.length"] = strconv.FormatInt(s.length, 10)
 	}
 	values := maps.Clone(a.props.values)
-	maps.Copy(values, own)
+	for name, value := range own {
+		values.Set(name, value)
+	}
+	names := values.Names()
 	// Only what a task sets for itself appears under its deprecated name too.
-	for old, current := range renamed {
-		if value, ok := own[current]; ok {
-			values[old] = value
+	for old, current := range property.Renamed() {
+		if _, ok := own[current]; ok {
+			names = append(names, old)
 		}
 	}
 
 	env := append(os.Environ(), "PWD="+a.workDir)
 	env = append(env, containerEnvironment(values, "mapreduce."+a.task.phase()+".env")...)
-	for _, name := range slices.Sorted(maps.Keys(values)) {
-		value := expand(values, values[name])
+	for _, name := range names {
+		value := values.Get(name)
 		if a.envSize >= 0 {
 			value = truncate(value, a.envSize)
 		}
-		env = append(env, strings.Map(variableRune, name)+"="+value)
+		env = append(env, property.Variable(name)+"="+value)
 	}
 	for _, pair := range a.env {
 		if strings.Contains(pair, "=") {
-			env = append(env, expand(values, pair))
+			env = append(env, values.Expand(pair))
 		}
 	}
 	return append(env, "TMPDIR="+filepath.Join(a.workDir, taskTempDir))
@@ -59,31 +64,20 @@ func (a *attempt) environment() []string {
 
 // containerEnvironment reads a list such as mapreduce.map.env=A=1,B=$B:2 and
 // single variables such as mapreduce.map.env.C=3.
-func containerEnvironment(values map[string]string, property string) []string {
-	list, ok := values[property]
-	if !ok {
-		list = values["mapred.child.env"]
-	}
-	pairs := strings.Split(list, ",")
-	for name, value := range values {
-		if variable, ok := strings.CutPrefix(name, property+"."); ok {
-			pairs = append(pairs, variable+"="+value)
+func containerEnvironment(values conf.Config, listName string) []string {
+	pairs := strings.Split(cmp.Or(values.Get(listName), values.Get("mapred.child.env")), ",")
+	for _, name := range values.Names() {
+		if variable, ok := strings.CutPrefix(name, listName+"."); ok {
+			pairs = append(pairs, variable+"="+values.Get(name))
 		}
 	}
 	var env []string
 	for _, pair := range pairs {
 		if strings.Contains(pair, "=") {
-			env = append(env, os.ExpandEnv(expand(values, strings.TrimSpace(pair))))
+			env = append(env, os.ExpandEnv(strings.TrimSpace(pair)))
 		}
 	}
 	return env
-}
-
-func variableRune(r rune) rune {
-	if 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9' {
-		return r
-	}
-	return '_'
 }
 
 // uriOf spells a name as Hadoop's qualified Path does.

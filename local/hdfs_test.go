@@ -9,13 +9,12 @@ import (
 	"testing"
 
 	"unskew/internal/files"
-	"unskew/internal/files/hdfs"
 	"unskew/internal/hadooptest"
 	"unskew/local"
 )
 
+// Importing local is all that a program needs to do for these.
 func TestPathsOnHDFS(t *testing.T) {
-	hdfs.Register()
 	dir := hadooptest.Dir(t)
 	hadooptest.FS(t, "-put", tree{
 		"a.txt": "b\t1\na\t2\n", "b.gz": gzipped("c\t3\n"), "_hidden": "no\n",

@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"math"
-	"os"
-	"os/user"
 	"path"
 	"regexp"
 	"runtime"
@@ -16,6 +14,7 @@ import (
 
 	"unskew/internal/argv"
 	"unskew/internal/files"
+	"unskew/internal/files/hdfs"
 	"unskew/internal/memory"
 	"unskew/local/internal/aggregate"
 	"unskew/local/internal/record"
@@ -113,6 +112,8 @@ func newPlan(job Job) (*plan, error) {
 
 func (p *plan) isMapOnly() bool { return p.order.reducers == 0 }
 
+func init() { files.Register("hdfs", hdfs.New()) }
+
 // resolve puts a path with no scheme on the default file system.
 func (p *plan) resolve(name string) string {
 	uri := files.Parse(p.props.text("fs.defaultFS", ""))
@@ -122,18 +123,15 @@ func (p *plan) resolve(name string) string {
 	if uri.Scheme == "" || uri.Scheme == "file" || files.Parse(name).Scheme != "" {
 		return name
 	}
-	if uri.Path = name; !path.IsAbs(name) {
-		uri.Path = path.Join("/user", userName(), name)
+	uri.Path = name
+	if !path.IsAbs(name) {
+		user, err := hdfs.UserName(p.props.values)
+		if err != nil {
+			p.props.failf("%w", err)
+		}
+		uri.Path = path.Join("/user", user, name)
 	}
 	return uri.String()
-}
-
-func userName() string {
-	name := os.Getenv("HADOOP_USER_NAME")
-	if current, err := user.Current(); name == "" && err == nil {
-		return current.Username
-	}
-	return name
 }
 
 // class checks the value of an option that names a Java class.
@@ -183,7 +181,8 @@ func (p *plan) planSteps(job Job) {
 	} else if job.Reducers > 0 {
 		props.set("mapreduce.job.reduces", strconv.Itoa(job.Reducers))
 	}
-	if p.order.reducers = int(props.integer("mapreduce.job.reduces", 1, 0)); p.order.reducers > maxReducers {
+	p.order.reducers = int(props.integer("mapreduce.job.reduces", 1, 0))
+	if p.order.reducers > maxReducers {
 		props.failf("%d reducers are too many; the local runner takes up to %d", p.order.reducers, maxReducers)
 	}
 
@@ -199,7 +198,8 @@ func (p *plan) planSteps(job Job) {
 		p.combiner = &step{role: "combiner", builtIn: aggregate.Combine}
 	default:
 		p.reducer = p.step("reducer", "reduce", job.Reducer, identityReduce)
-		if combiner := p.step("combiner", "reduce", job.Combiner, identityReduce); job.Combiner != "" {
+		if job.Combiner != "" {
+			combiner := p.step("combiner", "reduce", job.Combiner, identityReduce)
 			p.combiner = &combiner
 		}
 	}
@@ -244,7 +244,8 @@ func (p *plan) planTasks(job Job) {
 			props.failf("there is no property %s; use %s or %s", name, parallelismProperty, memoryProperty)
 		}
 	}
-	if p.memory = cmp.Or(job.Memory, min(props.integer(memoryProperty, 0, 1), math.MaxInt32)<<20); p.memory == 0 {
+	p.memory = cmp.Or(job.Memory, min(props.integer(memoryProperty, 0, 1), math.MaxInt32)<<20)
+	if p.memory == 0 {
 		p.memory = memory.Default()
 	}
 	affordable := max(min(int64(runtime.GOMAXPROCS(0)), p.memory/(2*taskOverhead)), 1)

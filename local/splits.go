@@ -103,7 +103,8 @@ func (in *input) list() ([]files.File, error) {
 		if len(matches) == 0 {
 			return nil, fmt.Errorf("input %s: %w", pattern, fs.ErrNotExist)
 		}
-		if matches = slices.DeleteFunc(matches, isHidden); len(matches) == 0 {
+		matches = slices.DeleteFunc(matches, isHidden)
+		if len(matches) == 0 {
 			return nil, fmt.Errorf("input %s: Hadoop does not see names that start with _ or a dot; rename it", pattern)
 		}
 		if listed, err = in.appendFiles(listed, matches, true); err != nil {
@@ -123,7 +124,11 @@ func (in *input) appendFiles(listed []files.File, entries []files.Entry, descend
 		case !entry.IsDir && entry.Size < 0:
 			return nil, fmt.Errorf("input %s is a pipe, a device or a broken link; save the data in a file", entry.Path)
 		case !entry.IsDir:
-			listed = append(listed, entry.File)
+			file, err := entry.WithFlushed()
+			if err != nil {
+				return nil, err
+			}
+			listed = append(listed, file)
 		case descend:
 			children, err := files.ReadDir(entry.Path)
 			if err == nil {

@@ -3,10 +3,16 @@
 package main
 
 import (
+	"bytes"
+	"errors"
+	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 	"testing"
+
+	gohdfs "github.com/colinmarc/hdfs/v2"
 
 	"unskew/internal/hadooptest"
 	"unskew/internal/oracle"
@@ -114,4 +120,87 @@ func TestASignalEndsTheJobOnYARN(t *testing.T) {
 	if want := "exit 143\n\tFinal-State : KILLED\n"; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
+}
+
+// countLines is a user's own job that gives the rows of a plain count.
+const countLines = `--mapper 'awk "{ print $1, 1 }" "OFS=	"' --reducer sumreducer --merge sumreducer`
+
+func TestAnUnclosedFileIsReadWholeByEveryEngine(t *testing.T) {
+	dir := hadooptest.Dir(t)
+	client, err := gohdfs.New("127.0.0.1:8020")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer client.Close()
+	w, err := client.Create(dir + "/log")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer w.Close()
+	_, firstErr := w.Write(bytes.Repeat([]byte("a\n"), 100))
+	syncErr := w.Hsync() // The NameNode hears of no more than these.
+	_, restErr := w.Write(bytes.Repeat([]byte("a\n"), 900))
+	if err := errors.Join(firstErr, syncErr, restErr, w.Sync()); err != nil {
+		t.Fatal(err)
+	}
+
+	for _, flags := range []string{"", "--engine local", "--engine hadoop", countLines, "--engine hadoop " + countLines} {
+		if got := shell(t, `unskew run "hdfs://$1" `+flags, dir); got != "a\t1000\n" {
+			t.Errorf("run %s: got %q", flags, got)
+		}
+	}
+	for _, flags := range []string{"", "--mapper cat"} {
+		if got := shell(t, `unskew analyze "hdfs://$1" `+flags, dir); !strings.Contains(got, "1,000") {
+			t.Errorf("analyze %s: want 1,000 records:\n%s", flags, got)
+		}
+	}
+}
+
+// withSite defines "site NAME VALUE", which adds a property to a copy of the site files.
+const withSite = `cp -R "$HADOOP_CONF_DIR" conf; export HADOOP_CONF_DIR=$PWD/conf
+	site() {
+		sed '$d' conf/mapred-site.xml >site.xml
+		printf '<property><name>%s</name><value>%s</value></property>\n</configuration>\n' "$1" "$2" >>site.xml
+		mv site.xml conf/mapred-site.xml
+	}
+	`
+
+func TestSiteFilesCannotChangeTheRowsOnYARN(t *testing.T) {
+	onCluster(t, withSite+`
+		for name in stream.{map,reduce}.{input,output}.field.separator textinputformat.record.delimiter \
+			mapred.textoutputformat.separator stream.stderr.reporter.prefix; do site $name 5; done
+		for name in stream.num.{map,reduce}.output.key.fields mapred.linerecordreader.maxlength stream.minRecWrittenToEnableSkip_ \
+			mapreduce.map.skip.maxrecords mapreduce.reduce.skip.maxgroups; do site $name 2; done
+		for name in mapred.partitioner.class mapreduce.job.output.{key,value,key.comparator,group.comparator}.class; do site $name no.Such; done
+		for name in stream.{map,reduce}.{input,output}; do site $name rawbytes; done
+		site stream.map.input.ignoreKey false; site stream.non.zero.exit.is.failure false
+		site ' mapred.max.map.failures.percent ' 50; site mapreduce.reduce.failures.maxpercent 50
+		unskew run --engine hadoop $HDFS/in --no-combine --reducers 2 | cmp want
+
+		echo 'k none' >>in
+		if unskew run --engine hadoop in --agg sum:2 --split-size $(($(wc -c <in) / 3)) 2>log; then false; fi
+		grep -q '"none" is not a number' log`)
+}
+
+func TestForcedCompressionGivesRowsOnYARN(t *testing.T) {
+	// A final property binds a job only if the nodes' own files have it.
+	site := filepath.Join(os.Getenv("HADOOP_CONF_DIR"), "mapred-site.xml")
+	before, err := os.ReadFile(site)
+	if err != nil {
+		t.Fatal(err)
+	}
+	const forced = `<property name="mapreduce.output.fileoutputformat.compress" value="true" final="true"/></configuration>`
+	if err := os.WriteFile(site, bytes.Replace(before, []byte("</configuration>"), []byte(forced), 1), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() {
+		if err := os.WriteFile(site, before, 0o666); err != nil {
+			t.Error(err)
+		}
+	})
+	onCluster(t, `streaming -input $HDFS/in -output $HDFS/plain -mapper cat -reducer NONE; hadoop fs -test -e $HDFS/plain/part-00000.deflate
+		unskew run --engine hadoop in | cmp want
+		unskew run --engine hadoop in --reducers 1 `+countLines+` | cmp want
+		unskew run --engine hadoop in --reducers 1 `+countLines+` -o $HDFS/out
+		hadoop fs -cat "$HDFS/out/*" | cmp want`)
 }

@@ -31,6 +31,8 @@ func flagsFirst(app *cli.App, args []string) (_ []string, name string, err error
 			names = append(names, arg)
 		case arg == "--help" || arg == "-h":
 			return append(ordered[:start], arg), name, nil
+		case isJoinedProperty(arg) && takesValue(flags, "D"):
+			ordered = append(ordered, "-D", strings.TrimPrefix(arg, "-D"))
 		case !takesValue(flags, strings.TrimLeft(arg, "-")):
 			if flag, value, joined := strings.Cut(arg, "="); joined {
 				err = cmp.Or(err, checkValue(flag, value))
@@ -56,6 +58,12 @@ func checkValue(flag, value string) error {
 		return nil
 	}
 	return Usagef("%s has an empty value, as from a shell variable that is not set; give it one, or leave it out", flag)
+}
+
+// isJoinedProperty reports whether arg is Hadoop's -Dname=value.
+func isJoinedProperty(arg string) bool {
+	pair, found := strings.CutPrefix(arg, "-D")
+	return found && strings.Index(pair, "=") > 0
 }
 
 func takesValue(flags []cli.Flag, name string) bool {

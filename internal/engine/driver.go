@@ -208,6 +208,9 @@ func (d *Driver) runJobs(ctx context.Context, p *plan.Plan) (err error) {
 	case plan.Gather:
 		return last.collect(ctx)
 	case plan.InPlace:
+		if slices.ContainsFunc(last.Inputs, isCompressed) && !d.Options.WantsCompression() {
+			return cmp.Or(last.collect(ctx), files.RemoveAll(d.out.JobDir()))
+		}
 		return d.out.Adopt(d.out.JobDir())
 	}
 	_, err = last.merge(ctx, stage.Reducer{Desalt: ending == plan.MergeSalted})

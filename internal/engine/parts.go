@@ -7,7 +7,9 @@ import (
 	"container/heap"
 	"context"
 	"io"
+	"strings"
 
+	"unskew/internal/codec"
 	"unskew/internal/files"
 	"unskew/internal/input"
 	"unskew/internal/lines"
@@ -74,7 +76,7 @@ func Publish(job *Job, dir string) error {
 	return job.deliver(func() error { return job.out.Adopt(dir) })
 }
 
-// Collect delivers job's inputs, which are part files, as they are: to Dir one
+// Collect delivers job's inputs, which are part files, uncompressed: to Dir one
 // by one, and to Stdout in the order of their keys.
 func Collect(ctx context.Context, job *Job) error {
 	return job.deliver(func() error { return job.collect(ctx) })
@@ -85,7 +87,7 @@ func (j *Job) collect(ctx context.Context) error {
 		return j.writePart("", func(w io.Writer) error { return interleave(j.Inputs, w) })
 	}
 	for _, part := range j.Inputs {
-		if err := j.writePart(part.Name(), func(w io.Writer) error { return copyFile(ctx, w, part) }); err != nil {
+		if err := j.writePart(plainName(part), func(w io.Writer) error { return copyPart(ctx, w, part) }); err != nil {
 			return err
 		}
 	}
@@ -99,7 +101,7 @@ func interleave(parts []files.File, w io.Writer) error {
 		if part.Size == 0 {
 			continue
 		}
-		source, err := part.Open(0)
+		source, err := openPart(part)
 		if err != nil {
 			return err
 		}
@@ -152,9 +154,9 @@ func KeepBOM(ctx context.Context, parts []files.File) error {
 	for _, part := range parts {
 		head, err := firstBytes(part, len(lines.BOM))
 		if err == nil && head == lines.BOM {
-			err = files.WriteFile(part.Path+"-bom", func(w io.Writer) error {
+			err = files.WriteFile(strings.TrimSuffix(part.Path, codec.Suffix(part.Path))+"-bom", func(w io.Writer) error {
 				_, err := io.WriteString(w, lines.BOM)
-				return cmp.Or(err, copyFile(ctx, w, part))
+				return cmp.Or(err, copyPart(ctx, w, part))
 			})
 			if err == nil {
 				err = files.RemoveAll(part.Path)

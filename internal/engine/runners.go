@@ -100,7 +100,7 @@ func Hadoop(ctx context.Context, arch string) (Runner, error) {
 		return nil, fmt.Errorf("the cluster's fs.defaultFS is %s, but this engine keeps its temporary files on HDFS; point HADOOP_CONF_DIR at a configuration that has it", cluster.FS)
 	}
 	return hadoopRunner{client, plan.Site{
-		Cluster: &cluster, Setting: client.Setting, Submit: client.Command,
+		Cluster: &cluster, Config: client.Config, Submit: client.Command,
 		Slots: cluster.Slots, Scratch: files.Join(cluster.Home, "."+scratchName()), Programs: programs, Driver: self,
 	}}, nil
 }

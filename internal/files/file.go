@@ -22,6 +22,7 @@ type File struct {
 	BlockSize   int64  // as Hadoop sees it: 32 MiB on a local disk
 	Replication int
 	Identity    Identity `json:",omitzero"`
+	Unclosed    bool     `json:"-"` // Size includes flushed bytes that Hadoop's own splits would leave out
 }
 
 // An Entry is a file or a directory.

@@ -18,7 +18,7 @@ var ErrChanged = errors.New("the file was replaced or rewritten while it was rea
 // one that takes its place later. A file that only grows keeps it. The zero
 // value is unknown, and is never checked.
 type Identity struct {
-	Device uint64 `json:",omitempty"` // on a local disk
+	Device uint64 `json:",omitempty"` // on HDFS, a hash of the cluster's and the snapshot's name
 	Inode  uint64 `json:",omitempty"` // on HDFS, the file's ID
 
 	// A file on a local disk can also be rewritten in place.

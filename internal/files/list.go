@@ -177,6 +177,10 @@ func (l *Listing) addFile(file File, at reach, named bool) error {
 	if err := checkCopied(file, named); err != nil {
 		return err
 	}
+	file, err := file.WithFlushed()
+	if err != nil {
+		return err
+	}
 	place, listed := l.places[at]
 	if !listed {
 		l.places[at] = len(l.Files)

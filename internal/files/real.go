@@ -8,19 +8,15 @@ import (
 
 // A fileID is the same for all names of a file or directory.
 type fileID struct {
-	host          string
 	device, inode uint64
 	path          string // if the file system gives no inode
 }
 
 func (f File) id() fileID {
-	switch {
-	case f.Identity.Inode == 0:
+	if f.Identity.Inode == 0 {
 		return fileID{path: f.Path}
-	case IsLocal(f.Path):
-		return fileID{device: f.Identity.Device, inode: f.Identity.Inode}
 	}
-	return fileID{host: Parse(f.Path).Host, inode: f.Identity.Inode}
+	return fileID{device: f.Identity.Device, inode: f.Identity.Inode}
 }
 
 func isLink(name string) bool {

@@ -47,7 +47,8 @@ func (r *Request) Place(sources []files.File, descriptions []input.Description, 
 		}
 		// A user's own mapper cannot be given ranges in place of a file that Hadoop misreads.
 		in.Decompress = r.Own != nil && (in.Size < 0 || !in.HadoopDecodes(in.Path))
-		in.IsCopy = in.IsCopy || in.Size < 0 || in.Decompress || r.Own != nil && !r.canName(in.Path)
+		misread := !r.canName(in.Path) || r.Cluster != nil && in.Unclosed
+		in.IsCopy = in.IsCopy || in.Size < 0 || in.Decompress || r.Own != nil && misread
 		if in.IsCopy {
 			in.Path = files.Join(r.Scratch, inputsDir, fmt.Sprintf("%07d%s", i, r.copySuffix(in)))
 			in.Identity = files.Identity{}
@@ -186,6 +187,8 @@ func (r *Request) whyRanges() string {
 		return "Hadoop may miss or lack the codec, or take a cut-off file for whole"
 	case some(func(in Input) bool { return !r.canName(in.Path) }):
 		return "-input cannot name one of the files"
+	case some(func(in Input) bool { return in.Unclosed }):
+		return "Hadoop's splits leave out the end of a file that is still being written"
 	case len(r.Inputs) > max(2*r.Slots, 16) && r.size()/int64(len(r.Inputs)) < 32<<20:
 		return "one task can then read many small files"
 	case r.Cluster != nil && !some(r.hasHome):

@@ -130,7 +130,9 @@ func New(r *Request, probe Probe) (*Plan, error) {
 	}
 	for i := range p.Jobs {
 		r.ship(p, &p.Jobs[i])
-		r.configure(&p.Jobs[i])
+		if err := r.configure(&p.Jobs[i]); err != nil {
+			return nil, err
+		}
 	}
 	return p, nil
 }

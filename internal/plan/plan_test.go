@@ -8,6 +8,7 @@ import (
 
 	"unskew/internal/argv"
 	"unskew/internal/files"
+	"unskew/internal/hadoop/conf"
 	"unskew/internal/input"
 	"unskew/internal/output"
 	"unskew/internal/partial"
@@ -110,7 +111,7 @@ func TestPlans(t *testing.T) {
 		"UTF-16":         {"hdfs://nn/utf16", 1, nil, "unskew map-ranges --no-salt", Merge},
 	} {
 		r := &Request{
-			Site:    Site{Cluster: &yarn.Cluster{DataNodes: 20}, Setting: func(string) string { return "" }, Slots: 40, Scratch: "hdfs://nn/tmp"},
+			Site:    Site{Cluster: &yarn.Cluster{DataNodes: 20}, Slots: 40, Scratch: "hdfs://nn/tmp"},
 			Reading: input.Reading{Spec: &record.Spec{Keys: []record.Field{"1"}, Aggregates: []record.Aggregate{{}}}},
 			Result:  output.Options{Format: output.TSV},
 		}
@@ -159,7 +160,7 @@ func TestAScriptPublishesPartsOnlyWithTheirManifest(t *testing.T) {
 
 func TestLightJVMsKeepTheSitesOptions(t *testing.T) {
 	site := map[string]string{"opts": "-Xmx3g", "admin": "-XX:+UseG1GC"}
-	r, job := &Request{Site: Site{Cluster: &yarn.Cluster{}, Setting: func(name string) string { return site[name] }}}, &Job{}
+	r, job := &Request{Site: Site{Cluster: &yarn.Cluster{}, Config: conf.New(site)}}, &Job{}
 	r.lighten(job, "opts", "-Xmx1g", "admin")
 	r.lighten(job, "unset", "-Xmx1g", "unset")
 	if want := []string{"opts=" + yarn.LightJVM + " -Xmx3g", "unset=" + yarn.LightJVM + " -XX:+UseSerialGC -Xmx1g"}; !slices.Equal(job.Properties, want) {

@@ -2,7 +2,6 @@ package plan
 
 import (
 	"cmp"
-	"fmt"
 	"net/url"
 	"slices"
 	"strconv"
@@ -11,6 +10,8 @@ import (
 	"unskew/internal/argv"
 	"unskew/internal/command"
 	"unskew/internal/files"
+	"unskew/internal/hadoop/conf"
+	"unskew/internal/hadoop/property"
 	"unskew/internal/memory"
 	"unskew/internal/yarn"
 )
@@ -18,7 +19,7 @@ import (
 // A Site is where jobs run.
 type Site struct {
 	Cluster  *yarn.Cluster                // nil for the local runner
-	Setting  func(name string) string     // of the cluster's site files
+	Config   conf.Config                  // the cluster's site files
 	Submit   func(args []string) []string // the command that runs a job
 	Slots    int                          // tasks that run at once
 	Scratch  string                       // a new directory, for all that is not a result
@@ -86,7 +87,8 @@ func (r *Request) ship(p *Plan, job *Job) {
 		}
 		// Hadoop's client is slower at this, and confuses files of one base name.
 		upload := Upload{file, files.Join(r.Scratch, uploadsDir, file.Name)}
-		if job.Files = append(job.Files, FileURI(upload.To, file.Name)); !slices.Contains(p.Uploads, upload) {
+		job.Files = append(job.Files, FileURI(upload.To, file.Name))
+		if !slices.Contains(p.Uploads, upload) {
 			p.Uploads = append(p.Uploads, upload)
 		}
 	}
@@ -106,17 +108,27 @@ func FileURI(path, name string) string {
 }
 
 // configure sets job's properties. The user's come last, and so win.
-func (r *Request) configure(job *Job) {
+func (r *Request) configure(job *Job) error {
 	if r.Cluster == nil {
 		r.configureLocal(job)
 	} else {
 		r.configureCluster(job)
 	}
 	job.Properties = append(job.Properties, r.Properties...)
-	const compress = "mapreduce.output.fileoutputformat.compress"
-	if job.Output != r.Dir && cmp.Or(r.setting(compress), r.setting("mapred.output.compress")) != "" {
-		job.set(compress, false)
+	keepCompressed := job.Output == r.Dir && r.WantsCompression()
+	if !keepCompressed && r.setting(compressProperty) != "" {
+		job.set(compressProperty, false)
 	}
+	return r.pinReserved(job)
+}
+
+const compressProperty = "mapreduce.output.fileoutputformat.compress"
+
+// WantsCompression reports whether the user has asked for compressed part files.
+// A cluster can force them on a job all the same.
+func (o Options) WantsCompression() bool {
+	value, _ := o.given(compressProperty)
+	return strings.EqualFold(strings.TrimSpace(value), "true")
 }
 
 func (r *Request) configureLocal(job *Job) {
@@ -179,39 +191,21 @@ func setsAttempts(pair string) bool { return strings.Contains(pair, "attempts=")
 
 // setting returns a property as the user or else the cluster sets it.
 func (r *Request) setting(name string) string {
-	for _, pair := range slices.Backward(r.Properties) {
-		if value, found := strings.CutPrefix(pair, name+"="); found {
-			return value
+	if value, found := r.given(name); found {
+		return value
+	}
+	return r.Config.Trimmed(name)
+}
+
+// given returns a property as the user sets it.
+func (o Options) given(name string) (value string, found bool) {
+	for _, pair := range slices.Backward(o.Properties) {
+		spelling, value, _ := strings.Cut(pair, "=")
+		if property.CurrentName(spelling) == name {
+			return value, true
 		}
 	}
-	if r.Cluster == nil {
-		return ""
-	}
-	return r.Setting(name)
-}
-
-// reserved holds the starts of the properties that change how lines are cut,
-// routed or ordered, or that let a job succeed without all its input.
-var reserved = []string{
-	"stream.map.", "stream.reduce.", "stream.num.", "stream.non.zero.exit.", "stream.stderr.",
-	"mapred.partitioner.", "mapreduce.job.output.", "mapred.output.key.", "mapred.output.value.",
-	"mapreduce.output.textoutputformat.", "mapred.textoutputformat.", "textinputformat.",
-	"mapreduce.input.linerecordreader.", "mapred.linerecordreader.",
-	"mapreduce.map.failures.", "mapreduce.reduce.failures.", "mapred.max.map.failures.", "mapred.max.reduce.failures.",
-}
-
-// CheckProperty refuses a -D under which a plan could give wrong rows.
-func CheckProperty(pair string) error {
-	name, _, found := strings.Cut(pair, "=")
-	switch {
-	case !found || name == "":
-		return fmt.Errorf("-D %q is not a property; write -D name=value", pair)
-	case name == "mapreduce.job.reduces" || name == "mapred.reduce.tasks":
-		return fmt.Errorf("-D %s is the plan's to set; use --reducers", name)
-	case slices.ContainsFunc(reserved, func(start string) bool { return strings.HasPrefix(name, start) }):
-		return fmt.Errorf("-D %s could change the rows: the plan relies on Hadoop's default lines, keys and shuffle; leave it out", name)
-	}
-	return nil
+	return "", false
 }
 
 func ceilDiv(a, b int64) int64 { return (a + b - 1) / b }

@@ -7,10 +7,10 @@ import (
 	"os"
 	"slices"
 	"strconv"
-	"strings"
 	"sync/atomic"
 	"time"
 
+	"unskew/internal/hadoop/property"
 	"unskew/internal/input"
 	"unskew/internal/record"
 )
@@ -27,44 +27,44 @@ const (
 	Desalted      = "Partials desalted"
 )
 
-// property returns a job property, which Streaming exports with _ for its dots.
-func property(name string) string { return os.Getenv(strings.ReplaceAll(name, ".", "_")) }
+// setting returns a property of the job.
+func setting(name string) string { return os.Getenv(property.Variable(name)) }
 
 // Inside reports whether this process runs in a task.
 func Inside() bool {
-	return property("mapreduce.task.id") != "" || property("mapreduce.task.attempt.id") != ""
+	return setting("mapreduce.task.id") != "" || setting("mapreduce.task.attempt.id") != ""
 }
 
 // IsMap reports whether it runs in a map task, as a mapper or a combiner.
-func IsMap() bool { return property("mapreduce.task.ismap") == "true" }
+func IsMap() bool { return setting("mapreduce.task.ismap") == "true" }
 
 // Reducers returns the job's number of reducers, if there is a job.
 func Reducers() (int, bool) {
-	n, err := strconv.Atoi(property("mapreduce.job.reduces"))
+	n, err := strconv.Atoi(setting("mapreduce.job.reduces"))
 	return n, err == nil
 }
 
 // Origin returns the split on a mapper's standard input; its File is empty elsewhere.
 func Origin() input.Origin {
-	start, _ := strconv.ParseInt(property("mapreduce.map.input.start"), 10, 64)
-	return input.Origin{File: property("mapreduce.map.input.file"), Start: start}
+	start, _ := strconv.ParseInt(setting("mapreduce.map.input.start"), 10, 64)
+	return input.Origin{File: setting("mapreduce.map.input.file"), Start: start}
 }
 
 // CheckShuffle names a setting under which salts would not go where they are aimed.
 func CheckShuffle() error {
-	for _, setting := range []struct {
+	for _, known := range []struct {
 		name     string
 		defaults []string
 	}{
 		{"mapred.partitioner.class", []string{"org.apache.hadoop.mapred.lib.HashPartitioner"}},
 		{"mapreduce.job.output.key.comparator.class", []string{"org.apache.hadoop.io.Text$Comparator"}},
-		{"mapreduce.job.output.group.comparator.class", nil},
+		{"mapreduce.job.output.group.comparator.class", []string{"org.apache.hadoop.io.Text$Comparator"}},
 		{"stream.map.output.field.separator", []string{"\t"}},
 		{"stream.num.map.output.key.fields", []string{"1"}},
 		{"stream.map.output", []string{"text"}},
 	} {
-		if value := property(setting.name); value != "" && !slices.Contains(setting.defaults, value) {
-			return fmt.Errorf("cannot salt keys in a job with %s=%q: salts are aimed at Hadoop's default shuffle; remove that setting", setting.name, value)
+		if value := setting(known.name); value != "" && !slices.Contains(known.defaults, value) {
+			return fmt.Errorf("cannot salt keys in a job with %s=%q: salts are aimed at Hadoop's default shuffle; remove that setting", known.name, value)
 		}
 	}
 	return nil
@@ -85,8 +85,8 @@ const LoadGroup = "unskew loads"
 
 // CountLoad reports how many lines this reducer was given.
 func CountLoad(lines int64) {
-	if !IsMap() && property("unskew.count.loads") == "true" {
-		count(LoadGroup, property("mapreduce.task.partition"), lines)
+	if !IsMap() && setting("unskew.count.loads") == "true" {
+		count(LoadGroup, setting("mapreduce.task.partition"), lines)
 	}
 }
 
@@ -104,7 +104,7 @@ func Watch(stage string) (bytesRead *atomic.Int64, stop func()) {
 		return nil, func() {}
 	}
 	interval := 10 * time.Second
-	if timeout, err := strconv.Atoi(property("mapreduce.task.timeout")); err == nil && timeout > 0 {
+	if timeout, err := strconv.Atoi(setting("mapreduce.task.timeout")); err == nil && timeout > 0 {
 		interval = min(interval, time.Duration(timeout)*time.Millisecond/4)
 	}
 	bytesRead = new(atomic.Int64)

@@ -15,16 +15,16 @@ import (
 	"strings"
 
 	"unskew/internal/files/hdfs"
+	"unskew/internal/hadoop/conf"
 )
 
 // A Client submits jobs to the cluster that Hadoop's configuration names.
 type Client struct {
-	Hadoop  string // the hadoop command
-	Jar     string // the Streaming jar
-	ConfDir string
+	Hadoop string      // the hadoop command
+	Jar    string      // the Streaming jar
+	Config conf.Config // the site files. Hadoop's built-in defaults are not among them
 
-	user     string
-	settings map[string]string
+	user string
 }
 
 // Find locates Hadoop and reads its configuration, without starting a JVM.
@@ -37,21 +37,18 @@ func Find() (*Client, error) {
 	if c.Jar, err = findJar(hadoop, vendorHomes); err != nil {
 		return nil, err
 	}
-	if c.settings, c.ConfDir, err = hdfs.Settings("mapred-site.xml", "yarn-site.xml"); err != nil {
+	if c.Config, err = conf.Load(conf.SiteFiles("core", "hdfs", "mapred", "yarn")...); err != nil {
 		return nil, err
 	}
-	if c.user, err = hdfs.UserName(c.settings); err != nil {
+	if c.user, err = hdfs.UserName(c.Config); err != nil {
 		return nil, err
 	}
-	if framework := cmp.Or(c.Setting("mapreduce.framework.name"), "local"); framework == "local" {
+	if framework := cmp.Or(c.Config.Trimmed("mapreduce.framework.name"), "local"); framework == "local" {
 		return nil, fmt.Errorf("%s does not set mapreduce.framework.name to yarn, so Hadoop would run the job on this machine alone; "+
-			"point HADOOP_CONF_DIR at the cluster's configuration", filepath.Join(c.ConfDir, "mapred-site.xml"))
+			"point HADOOP_CONF_DIR at the cluster's configuration", conf.SiteFiles("mapred")[0])
 	}
 	return c, nil
 }
-
-// Setting returns a property of the site files. Hadoop's built-in defaults are not among them.
-func (c *Client) Setting(name string) string { return c.settings[name] }
 
 func findHadoop() (string, error) {
 	path, err := exec.LookPath("hadoop")

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"unskew/internal/hadoop/conf"
 )
 
 func write(t *testing.T, path, content string) {
@@ -81,7 +83,7 @@ func TestFind(t *testing.T) {
 }
 
 func TestCommandYieldsToTheSite(t *testing.T) {
-	c := Client{Hadoop: "hadoop", Jar: "s.jar", settings: map[string]string{"mapreduce.client.progressmonitor.pollinterval": "5000"}}
+	c := Client{Hadoop: "hadoop", Jar: "s.jar", Config: conf.New(map[string]string{"mapreduce.client.progressmonitor.pollinterval": "5000"})}
 	got := strings.Join(c.Command([]string{"-D", "a=b", "-input", "in"}), " ")
 	if !strings.HasPrefix(got, "hadoop jar s.jar -D ") || !strings.HasSuffix(got, " -D a=b -input in") || strings.Contains(got, "pollinterval") {
 		t.Error(got)
@@ -89,7 +91,7 @@ func TestCommandYieldsToTheSite(t *testing.T) {
 }
 
 func TestAddressesOfTwinDaemons(t *testing.T) {
-	c := Client{settings: map[string]string{
+	c := Client{Config: conf.New(map[string]string{
 		"yarn.resourcemanager.ha.enabled":       "true",
 		"yarn.resourcemanager.ha.rm-ids":        "a, b",
 		"yarn.resourcemanager.hostname.a":       "one",
@@ -99,7 +101,7 @@ func TestAddressesOfTwinDaemons(t *testing.T) {
 		"dfs.ha.namenodes.ns":                   "x,y",
 		"dfs.namenode.http-address.ns.x":        "three:1",
 		"dfs.namenode.http-address.ns.y":        "four:2",
-	}}
+	})}
 	got := append(c.resourceManagers("webapp.address", "8088"), c.nameNodePages("http")...)
 	if want := []string{"one:8088", "two:80", "three:1", "four:2"}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
@@ -108,12 +110,12 @@ func TestAddressesOfTwinDaemons(t *testing.T) {
 
 func TestUnreachableCluster(t *testing.T) {
 	nowhere := closedPort(t)
-	c := Client{user: "etl", settings: map[string]string{
+	c := Client{user: "etl", Config: conf.New(map[string]string{
 		"yarn.resourcemanager.address":        nowhere,
 		"yarn.resourcemanager.webapp.address": nowhere,
 		"fs.defaultFS":                        "hdfs://" + nowhere,
 		"dfs.namenode.http-address":           nowhere,
-	}}
+	})}
 	got := c.Cluster(t.Context())
 	if got.Nodes != 0 || got.DataNodes != 0 || got.Slots != guessedSlots || got.Home != "hdfs://"+nowhere+"/user/etl" {
 		t.Errorf("got %+v", got)
@@ -132,7 +134,7 @@ func TestSlots(t *testing.T) {
 		{[]node{{0, 2048, 0, 8}, {0, 65536, 6, -2}}, 128, 6}, // the large node has four cores
 		{[]node{{0, 1024, 0, 1}}, 1024, 1},
 	} {
-		if got := (Cluster{nodes: c.nodes, minimumMB: c.minimumMB}).SlotsFor(1536, 1024); got != c.want {
+		if got := (Cluster{nodes: c.nodes, minimumMB: c.minimumMB}).slotsFor(1536, 1024); got != c.want {
 			t.Errorf("%v: got %d slots, want %d", c.nodes, got, c.want)
 		}
 	}

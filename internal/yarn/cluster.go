@@ -15,7 +15,6 @@ type Cluster struct {
 	Nodes     int    // running NodeManagers, or 0 if the ResourceManager did not tell
 	Slots     int    // map tasks of the configured size that can run at once beside a master; at least 1
 	DataNodes int    // live DataNodes, or 0 if the NameNode did not tell
-	Replicas  int    // of each block of a new file
 	FS        string // the default file system, such as hdfs://namenode:8020
 	Home      string // the user's directory there, as a URI
 
@@ -40,13 +39,12 @@ func (c *Client) Cluster(ctx context.Context) Cluster {
 	cluster := Cluster{
 		Nodes:     len(reply.Nodes.Node),
 		DataNodes: <-dataNodes,
-		Replicas:  c.positive("dfs.replication", 3),
 		FS:        fs.String(),
-		Home:      files.Join(fs.String()+cmp.Or(c.Setting("dfs.user.home.dir.prefix"), "/user"), c.user),
+		Home:      files.Join(fs.String()+cmp.Or(c.Config.Trimmed("dfs.user.home.dir.prefix"), "/user"), c.user),
 		nodes:     reply.Nodes.Node,
 		minimumMB: c.positive("yarn.scheduler.minimum-allocation-mb", 1024),
 	}
-	cluster.Slots = cluster.SlotsFor(c.positive("yarn.app.mapreduce.am.resource.mb", 1536), c.positive("mapreduce.map.memory.mb", 1024))
+	cluster.Slots = cluster.slotsFor(c.positive("yarn.app.mapreduce.am.resource.mb", 1536), c.positive("mapreduce.map.memory.mb", 1024))
 	return cluster
 }
 
@@ -54,9 +52,9 @@ func (c *Client) Cluster(ctx context.Context) Cluster {
 // small cluster seconds, while too few would cost a large one hours.
 const guessedSlots = 32
 
-// SlotsFor is Slots for containers of other sizes. It counts the whole
+// slotsFor returns Slots for containers of these sizes. It counts the whole
 // cluster, as if no other job ran, and at most one task for each core.
-func (c Cluster) SlotsFor(masterMB, taskMB int) int {
+func (c Cluster) slotsFor(masterMB, taskMB int) int {
 	if len(c.nodes) == 0 {
 		return guessedSlots
 	}
@@ -91,28 +89,28 @@ func (c *Client) nameNodePages(scheme string) []string {
 		return nil
 	}
 	setting := "dfs.namenode." + scheme + "-address"
-	if ids := c.Setting("dfs.ha.namenodes." + fs.Host); ids != "" {
+	if ids := c.Config.Trimmed("dfs.ha.namenodes." + fs.Host); ids != "" {
 		var pages []string
 		for _, suffix := range suffixes(ids) {
-			pages = append(pages, c.Setting(setting+"."+fs.Host+suffix))
+			pages = append(pages, c.Config.Trimmed(setting+"."+fs.Host+suffix))
 		}
 		return slices.DeleteFunc(pages, func(page string) bool { return page == "" })
 	}
 	// The setting's host is often the wildcard that the NameNode binds to.
 	host, _, _ := net.SplitHostPort(withPort(fs.Host, "0"))
-	_, port, _ := net.SplitHostPort(c.Setting(setting))
+	_, port, _ := net.SplitHostPort(c.Config.Trimmed(setting))
 	return []string{net.JoinHostPort(host, cmp.Or(port, map[string]string{"http": "9870", "https": "9871"}[scheme]))}
 }
 
 func (c *Client) defaultFS() files.URI {
-	fs := files.Parse(cmp.Or(c.Setting("fs.defaultFS"), c.Setting("fs.default.name"), "file:///"))
+	fs := files.Parse(cmp.Or(c.Config.Trimmed("fs.defaultFS"), "file:///"))
 	fs.Path = ""
 	return fs
 }
 
 // positive returns a numeric setting. Hadoop writes "unset" as -1.
 func (c *Client) positive(setting string, fallback int) int {
-	if n, err := strconv.Atoi(c.Setting(setting)); err == nil && n > 0 {
+	if n, err := strconv.Atoi(c.Config.Trimmed(setting)); err == nil && n > 0 {
 		return n
 	}
 	return fallback

@@ -79,7 +79,7 @@ func TestLightJVMSuitsThisMachinesJava(t *testing.T) {
 func TestClusterIsDescribed(t *testing.T) {
 	j := newJob(t, "")
 	got := j.Cluster(t.Context())
-	if got.Nodes != 1 || got.Slots != 2 || got.DataNodes != 1 || got.Replicas != 1 || got.FS != "hdfs://127.0.0.1:8020" {
+	if got.Nodes != 1 || got.Slots != 2 || got.DataNodes != 1 || got.FS != "hdfs://127.0.0.1:8020" {
 		t.Errorf("got %+v", got)
 	}
 	hadooptest.FS(t, "-test", "-d", got.Home)
@@ -243,7 +243,7 @@ func TestStrictCluster(t *testing.T) {
 				t.Fatal("log aggregation: ", status)
 			}
 		}
-		j.settings["yarn.http.policy"] = "HTTPS_ONLY"
+		j.Config.Set("yarn.http.policy", "HTTPS_ONLY")
 		verdict := []string{"Task failed task" + strings.TrimPrefix(id, "job") + "_m_000000"}
 		wantError(t, j.explain(t.Context(), &transcript{Progress: Progress{JobID: id}, verdict: verdict}), "exited with code 3", "in:3: no number")
 	})

@@ -18,9 +18,9 @@ import (
 // clash with a site's choice.
 const LightJVM = "-XX:+IgnoreUnrecognizedVMOptions -XX:TieredStopAtLevel=1 -Xverify:none"
 
-// impatience shortens Hadoop's fixed waits. It yields to the site's
+// shortWaits replace Hadoop's fixed waits. They yield to the site's
 // configuration and to the caller's own -D options.
-var impatience = [][2]string{
+var shortWaits = [][2]string{
 	{"mapreduce.client.progressmonitor.pollinterval", "200"},
 	// Closing an HDFS file often takes a second try, by default 400 ms later,
 	// and a job closes a dozen files in a row. The pauses double, so more
@@ -32,8 +32,8 @@ var impatience = [][2]string{
 // Command returns the command that Run starts for the given Streaming arguments.
 func (c *Client) Command(args []string) []string {
 	command := []string{c.Hadoop, "jar", c.Jar}
-	for _, setting := range impatience {
-		if c.Setting(setting[0]) == "" {
+	for _, setting := range shortWaits {
+		if c.Config.Trimmed(setting[0]) == "" {
 			command = append(command, "-D", setting[0]+"="+setting[1])
 		}
 	}

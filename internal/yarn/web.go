@@ -10,6 +10,8 @@ import (
 	"net/http"
 	"strings"
 	"time"
+
+	"unskew/internal/hadoop/conf"
 )
 
 // patience is how long a daemon may take to answer at all.
@@ -70,7 +72,7 @@ func askResourceManager[T any](ctx context.Context, c *Client, path string, repl
 
 // scheme returns that of the web pages of "yarn" or "dfs".
 func (c *Client) scheme(service string) string {
-	if strings.EqualFold(c.Setting(service+".http.policy"), "HTTPS_ONLY") {
+	if strings.EqualFold(c.Config.Trimmed(service+".http.policy"), "HTTPS_ONLY") {
 		return "https"
 	}
 	return "http"
@@ -81,11 +83,11 @@ func (c *Client) scheme(service string) string {
 func (c *Client) resourceManagers(setting, defaultPort string) []string {
 	var addresses []string
 	ids := ""
-	if strings.EqualFold(c.Setting("yarn.resourcemanager.ha.enabled"), "true") {
-		ids = c.Setting("yarn.resourcemanager.ha.rm-ids")
+	if strings.EqualFold(c.Config.Trimmed("yarn.resourcemanager.ha.enabled"), "true") {
+		ids = c.Config.Trimmed("yarn.resourcemanager.ha.rm-ids")
 	}
 	for _, suffix := range suffixes(ids) {
-		address := cmp.Or(c.Setting("yarn.resourcemanager."+setting+suffix), c.Setting("yarn.resourcemanager.hostname"+suffix), "127.0.0.1")
+		address := cmp.Or(c.Config.Trimmed("yarn.resourcemanager."+setting+suffix), c.Config.Trimmed("yarn.resourcemanager.hostname"+suffix), "127.0.0.1")
 		addresses = append(addresses, withPort(address, defaultPort))
 	}
 	return addresses
@@ -121,5 +123,5 @@ func (c *Client) reachResourceManager(ctx context.Context) (err error) {
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
-	return fmt.Errorf("cannot reach YARN's ResourceManager: %w; start the cluster, or correct yarn-site.xml in %s", err, c.ConfDir)
+	return fmt.Errorf("cannot reach YARN's ResourceManager: %w; start the cluster, or correct yarn-site.xml in %s", err, conf.Dir())
 }

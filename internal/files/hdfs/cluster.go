@@ -9,7 +9,6 @@ import (
 	"time"
 
 	gohdfs "github.com/colinmarc/hdfs/v2"
-	"github.com/colinmarc/hdfs/v2/hadoopconf"
 )
 
 // The client has no time-outs of its own.
@@ -33,7 +32,7 @@ type cluster struct {
 }
 
 func connect(conf config, host string, addresses []string, t timeouts) (*cluster, error) {
-	options := gohdfs.ClientOptionsFromConf(hadoopconf.HadoopConf(conf))
+	options := gohdfs.ClientOptionsFromConf(conf.forClient())
 	nameNodes, dataNodes := newDialer(t.contact, t.contact), newDialer(t.contact, t.silence)
 	options.Addresses, options.NamenodeDialFunc, options.DatanodeDialFunc = addresses, nameNodes.dial, dataNodes.dial
 	if err := logIn(&options, conf, host); err != nil {

@@ -8,9 +8,13 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"unskew/internal/hadoop/conf"
 )
 
 var hasty = timeouts{contact: 200 * time.Millisecond, silence: 5 * time.Second}
+
+func configOf(values map[string]string) config { return config{conf.New(values)} }
 
 func fixed(conf config) func() (config, error) { return func() (config, error) { return conf, nil } }
 
@@ -39,7 +43,7 @@ func TestMissingTicketIsNoMissingFile(t *testing.T) {
 	t.Setenv("KRB5_CONFIG", "empty")
 	for _, cache := range []string{"FILE:none", "empty"} {
 		t.Setenv("KRB5CCNAME", cache)
-		_, err := newFileSystem(fixed(config{"hadoop.security.authentication": "kerberos"}), hasty).Stat("hdfs://" + silentServer(t).Addr().String() + "/a")
+		_, err := newFileSystem(fixed(configOf(map[string]string{"hadoop.security.authentication": "kerberos"})), hasty).Stat("hdfs://" + silentServer(t).Addr().String() + "/a")
 		if err == nil || !strings.Contains(err.Error(), "run kinit") || errors.Is(err, fs.ErrNotExist) {
 			t.Errorf("got %v", err)
 		}

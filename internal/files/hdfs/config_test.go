@@ -22,7 +22,7 @@ func writeSite(t *testing.T, name string, elements ...string) {
 	must(t, os.WriteFile(name, []byte(text), 0o666))
 }
 
-func property(name, value string) string {
+func element(name, value string) string {
 	return fmt.Sprintf("<property><name>%s</name><value>%s</value></property>", name, value)
 }
 
@@ -47,10 +47,10 @@ func resolved(t *testing.T, host string) string {
 }
 
 var nameService = []string{
-	property("dfs.nameservices", "east, west"),
-	property("dfs.ha.namenodes.west", "a, b"),
-	property("dfs.namenode.rpc-address.west.a", "one:9000"),
-	property("dfs.namenode.rpc-address.west.b", "\n  two\n"),
+	element("dfs.nameservices", "east, west"),
+	element("dfs.ha.namenodes.west", "a, b"),
+	element("dfs.namenode.rpc-address.west.a", "one:9000"),
+	element("dfs.namenode.rpc-address.west.b", "\n  two\n"),
 }
 
 func TestResolve(t *testing.T) {
@@ -58,8 +58,8 @@ func TestResolve(t *testing.T) {
 	t.Setenv("SIDE", "west")
 	writeSite(t, "conf/core-site.xml",
 		"<property><name> fs.defaultFS </name><value>hdfs://${side}</value><final>true</final></property>",
-		property("side", "${env.SIDE:-east}"), property("loop", "${loop}"))
-	writeSite(t, "conf/hdfs-site.xml", property("fs.defaultFS", "hdfs://other"), `<xi:include href="more/ha.xml"/>`)
+		element("side", "${env.SIDE:-east}"), element("loop", "${loop}"))
+	writeSite(t, "conf/hdfs-site.xml", element("fs.defaultFS", "hdfs://other"), `<xi:include href="more/ha.xml"/>`)
 	writeSite(t, "conf/more/ha.xml", nameService...)
 	for host, want := range map[string]string{
 		"":        "west [one:9000 two:8020]",
@@ -77,7 +77,7 @@ func TestResolve(t *testing.T) {
 func TestDefaultMustBeHDFS(t *testing.T) {
 	isolate(t)
 	t.Setenv("HADOOP_HOME", "home")
-	writeSite(t, "home/etc/hadoop/core-site.xml", property("fs.defaultFS", "viewfs://federation"))
+	writeSite(t, "home/etc/hadoop/core-site.xml", element("fs.defaultFS", "viewfs://federation"))
 	if got := resolved(t, ""); !strings.Contains(got, "fs.defaultFS in conf is not set") {
 		t.Errorf("with a mistyped HADOOP_CONF_DIR: %s", got)
 	}
@@ -89,7 +89,7 @@ func TestDefaultMustBeHDFS(t *testing.T) {
 
 func TestTaskTakesItsJobsSettings(t *testing.T) {
 	isolate(t)
-	writeSite(t, "job.xml", append(nameService, property("mapreduce.job.user.name", "owner"))...)
+	writeSite(t, "job.xml", append(nameService, element("mapreduce.job.user.name", "owner"))...)
 	if got := resolved(t, "west"); got != "west:8020 [west:8020]" {
 		t.Errorf("outside a task: %s", got)
 	}
@@ -99,17 +99,17 @@ func TestTaskTakesItsJobsSettings(t *testing.T) {
 	}
 	conf, err := loadConfig()
 	must(t, err)
-	if name, err := UserName(conf); name != "owner" {
+	if name, err := UserName(conf.Config); name != "owner" {
 		t.Errorf("the user is %q, %v", name, err)
 	}
 }
 
 func TestBrokenConfigurationIsNamed(t *testing.T) {
 	isolate(t)
-	for _, element := range []string{"<property>", `<xi:include href="core-site.xml"/>`} {
-		writeSite(t, "conf/core-site.xml", element)
+	for _, broken := range []string{"<property>", `<xi:include href="core-site.xml"/>`} {
+		writeSite(t, "conf/core-site.xml", broken)
 		if _, err := loadConfig(); err == nil || !strings.Contains(err.Error(), "conf/core-site.xml") {
-			t.Errorf("%s: got %v", element, err)
+			t.Errorf("%s: got %v", broken, err)
 		}
 	}
 }

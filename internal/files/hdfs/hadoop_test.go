@@ -13,7 +13,9 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
+	gohdfs "github.com/colinmarc/hdfs/v2"
 	"golang.org/x/sync/errgroup"
 
 	"unskew/internal/files"
@@ -199,15 +201,90 @@ func TestNameServiceSkipsNameNodesThatDoNotAnswer(t *testing.T) {
 	_, port, _ := strings.Cut(c.host, ":")
 	silent, stopped := silentServer(t), silentServer(t)
 	stopped.Close()
-	conf := config{
+	conf := configOf(map[string]string{
 		"dfs.nameservices":              "ns",
 		"dfs.ha.namenodes.ns":           "a,b,c",
 		"dfs.namenode.rpc-address.ns.a": silent.Addr().String(),
 		"dfs.namenode.rpc-address.ns.b": stopped.Addr().String(),
 		"dfs.namenode.rpc-address.ns.c": "localhost:" + port, // It sorts last.
-	}
+	})
 	name := "hdfs://ns" + files.Parse(dir).Path
 	if entry, err := newFileSystem(fixed(conf), defaultTimeouts).Stat(name); err != nil || entry.Path != name {
 		t.Errorf("got %+v, %v", entry, err)
+	}
+}
+
+// The NameNode knows an open file's length only as of its last block's start, or its last hsync.
+func TestAnUnclosedFileIsReadWhole(t *testing.T) {
+	dir, c := scratch(t)
+	for _, known := range []int{0, 700, smallBlock} {
+		name, data := fmt.Sprint(dir, "/", known), noise(known+5000)
+		w, err := c.client.CreateFile(files.Parse(name).Path, 1, smallBlock, 0o644)
+		must(t, err)
+		defer w.Close()
+		if known > 0 {
+			_, err = w.Write(data[:known])
+			must(t, errors.Join(err, w.Hsync()))
+		}
+		_, err = w.Write(data[known:])
+		must(t, errors.Join(err, w.Sync()))
+
+		if got := hadooptest.FS(t, "-cat", name); got != string(data) {
+			t.Fatalf("Hadoop reads %d bytes of %d", len(got), len(data))
+		}
+		list, err := files.List([]string{name})
+		must(t, err)
+		if !list[0].Unclosed {
+			t.Errorf("%+v is not marked as unclosed", list[0])
+		}
+		for _, offset := range []int{0, known, known + 1, len(data)} {
+			if got, err := get(list[0], int64(offset)); err != nil || !bytes.Equal(got, data[offset:]) {
+				t.Errorf("from %d of %d: got %d bytes, %v", offset, len(data), len(got), err)
+			}
+		}
+	}
+}
+
+func TestAReplacedFileIsAnError(t *testing.T) {
+	dir, c := scratch(t)
+	name := dir + "/a"
+	must(t, put(name, []byte("first")))
+	list, err := files.List([]string{dir})
+	must(t, err)
+
+	w, err := c.client.Append(files.Parse(name).Path)
+	must(t, err)
+	_, err = w.Write([]byte(" and more"))
+	must(t, errors.Join(err, retry(time.Minute, gohdfs.IsErrReplicating, w.Close)))
+	if got, err := get(list[0], 0); err != nil || string(got) != "first" {
+		t.Errorf("a file that grew gave %q, %v", got, err)
+	}
+
+	must(t, files.RemoveAll(name))
+	must(t, put(name, []byte("other")))
+	if got, err := get(list[0], 0); !errors.Is(err, files.ErrChanged) {
+		t.Errorf("a replaced file gave %q, %v", got, err)
+	}
+}
+
+// A snapshot's file has the ID of the live one, but may hold other bytes.
+func TestSnapshotsHaveIdentitiesOfTheirOwn(t *testing.T) {
+	dir, c := scratch(t)
+	path := files.Parse(dir).Path
+	must(t, put(dir+"/a", []byte("first")))
+	must(t, c.client.AllowSnapshots(path))
+	for _, snapshot := range []string{"monday", "tuesday"} {
+		_, err := c.client.CreateSnapshot(path, snapshot)
+		must(t, err)
+		defer func() { must(t, c.client.DeleteSnapshot(path, snapshot)) }()
+	}
+	seen := map[files.Identity]bool{}
+	for _, name := range []string{"/a", "/./a", "/.snapshot/monday/a", "/.snapshot/tuesday/a"} {
+		entry, err := files.Stat(dir + name)
+		must(t, err)
+		seen[entry.Identity] = true
+	}
+	if len(seen) != 3 {
+		t.Errorf("got the identities %v, want three", seen)
 	}
 }

@@ -7,10 +7,12 @@ package hdfs
 
 import (
 	"errors"
+	"hash/fnv"
 	"io"
 	"io/fs"
 	"net/http"
 	"path"
+	"regexp"
 	"sync"
 	"syscall"
 
@@ -19,13 +21,17 @@ import (
 	"unskew/internal/files"
 )
 
-// Register makes package files understand hdfs:// names.
+// New returns the file system for hdfs:// names.
+func New() files.FileSystem { return newFileSystem(loadConfig, defaultTimeouts) }
+
+// Register makes package files understand hdfs:// names. It is for package main,
+// since it also gives the process's default HTTP transport a time-out.
 func Register() {
 	// The client reaches an encryption zone's KMS through the default transport.
 	if transport, ok := http.DefaultTransport.(*http.Transport); ok {
 		transport.ResponseHeaderTimeout = defaultTimeouts.silence
 	}
-	files.Register("hdfs", newFileSystem(loadConfig, defaultTimeouts))
+	files.Register("hdfs", New())
 }
 
 type fileSystem struct {
@@ -43,23 +49,34 @@ func newFileSystem(load func() (config, error), t timeouts) *fileSystem {
 // locate returns the cluster that holds a name, and the path there.
 func (f *fileSystem) locate(name string) (*cluster, string, error) {
 	uri := files.Parse(name)
+	connection, err := f.connection(uri.Host)
+	if err != nil {
+		return nil, "", err
+	}
+	c, err := connection()
+	return c, path.Clean(uri.Path), err
+}
+
+// connection returns the function that connects to a URI's host once.
+func (f *fileSystem) connection(uriHost string) (func() (*cluster, error), error) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if known := f.clusters[uriHost]; known != nil {
+		return known, nil
+	}
 	conf, err := f.config()
 	if err != nil {
-		return nil, "", err
+		return nil, err
 	}
-	host, addresses, err := conf.resolve(uri.Host)
+	host, addresses, err := conf.resolve(uriHost)
 	if err != nil {
-		return nil, "", err
+		return nil, err
 	}
-	f.mu.Lock()
-	get := f.clusters[host]
-	if get == nil {
-		get = sync.OnceValues(func() (*cluster, error) { return connect(conf, host, addresses, f.timeouts) })
-		f.clusters[host] = get
+	if f.clusters[host] == nil {
+		f.clusters[host] = sync.OnceValues(func() (*cluster, error) { return connect(conf, host, addresses, f.timeouts) })
 	}
-	f.mu.Unlock()
-	c, err := get()
-	return c, path.Clean(uri.Path), err
+	f.clusters[uriHost] = f.clusters[host]
+	return f.clusters[host], nil
 }
 
 // do runs an operation on a name, and words its error.
@@ -114,7 +131,27 @@ func (c *cluster) entry(path string, info fs.FileInfo) files.Entry {
 		Size:        info.Size(),
 		BlockSize:   int64(status(info).GetBlocksize()),
 		Replication: int(status(info).GetBlockReplication()),
+		Identity:    files.Identity{Device: c.device(path), Inode: status(info).GetFileId()},
 	}}
+}
+
+var snapshotPath = regexp.MustCompile(`^.*/\.snapshot/[^/]+`)
+
+// device tells apart the places in which a file ID is unique: a cluster, and each of its snapshots.
+func (c *cluster) device(path string) uint64 {
+	hash := fnv.New64()
+	hash.Write([]byte(c.host + snapshotPath.FindString(path)))
+	return hash.Sum64()
+}
+
+// FlushedSize goes by the DataNodes for a file that is still being written, as
+// "hadoop fs -cat" does. The NameNode's length for it is stale.
+func (f *fileSystem) FlushedSize(name string) (size int64, err error) {
+	err = f.query("open", name, func(c *cluster, path string) error {
+		size, err = c.flushedSize(path)
+		return err
+	})
+	return size, err
 }
 
 func status(info fs.FileInfo) *gohdfs.FileStatus { return info.Sys().(*gohdfs.FileStatus) }

@@ -13,14 +13,16 @@ import (
 	krb "github.com/jcmturner/gokrb5/v8/client"
 	krbconfig "github.com/jcmturner/gokrb5/v8/config"
 	"github.com/jcmturner/gokrb5/v8/credentials"
+
+	"unskew/internal/hadoop/conf"
 )
 
 // logIn tells the client who we are: a name on a cluster without security;
 // else the holder of a task's delegation token, or of a Kerberos ticket.
-func logIn(options *gohdfs.ClientOptions, conf config, host string) (err error) {
+func logIn(options *gohdfs.ClientOptions, c config, host string) (err error) {
 	switch tokenFile := os.Getenv("HADOOP_TOKEN_FILE_LOCATION"); {
 	case options.KerberosClient == nil:
-		options.User, err = UserName(conf)
+		options.User, err = UserName(c.Config)
 	case tokenFile != "":
 		err = useToken(options, tokenFile, host)
 	default:
@@ -33,8 +35,8 @@ func logIn(options *gohdfs.ClientOptions, conf config, host string) (err error) 
 
 // UserName returns the user's name on a cluster without security.
 // It prefers the job's owner to the system's user, which in a task is the NodeManager's.
-func UserName(conf map[string]string) (string, error) {
-	if name := cmp.Or(os.Getenv("HADOOP_USER_NAME"), conf["mapreduce.job.user.name"]); name != "" {
+func UserName(settings conf.Config) (string, error) {
+	if name := cmp.Or(os.Getenv("HADOOP_USER_NAME"), settings.Trimmed("mapreduce.job.user.name")); name != "" {
 		return name, nil
 	}
 	current, err := user.Current()

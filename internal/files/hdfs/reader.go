@@ -1,9 +1,10 @@
 package hdfs
 
 import (
-	"errors"
 	"fmt"
 	"io"
+	"math"
+	"sort"
 
 	gohdfs "github.com/colinmarc/hdfs/v2"
 
@@ -18,15 +19,50 @@ func (c *cluster) open(path string, offset int64) (*gohdfs.FileReader, error) {
 	if err := refuseErasureCoding(file.Stat(), "copy the file to a replicated directory with hdfs dfs -cp, or pipe it in with hdfs dfs -cat"); err != nil {
 		return nil, err
 	}
-	if offset > file.Stat().Size() {
-		return nil, fmt.Errorf("%w; run again when nothing is changing it", files.ErrCutShort)
-	}
-	// An empty read fetches the block locations, so that Read needs no NameNode.
-	if _, err := file.Read(nil); err != nil && (file.Stat().Size() > 0 || !errors.Is(err, io.EOF)) {
+	if err := fetchBlocks(file); err != nil {
 		return nil, err
 	}
-	_, err = file.Seek(offset, io.SeekStart)
-	return file, err
+	if _, err := file.Seek(offset, io.SeekStart); err != nil { // Only an offset past the end fails.
+		return nil, fmt.Errorf("%w; run again when nothing is changing it", files.ErrCutShort)
+	}
+	return file, nil
+}
+
+// fetchBlocks gets the locations of all a file's blocks, so that Read needs no
+// NameNode. If the file is still being written, the client also asks a DataNode
+// for the length of the last block.
+func fetchBlocks(file *gohdfs.FileReader) error {
+	// The client asks only for the blocks within the length that the NameNode
+	// gave, which may end where the open block starts.
+	listed := status(file.Stat())
+	defer func(length *uint64) { listed.Length = length }(listed.Length)
+	listed.Length = new(uint64(maxFileSize))
+	_, err := file.Read(nil)
+	return err
+}
+
+const maxFileSize = 1 << 60
+
+// flushedSize returns how many bytes of a file can be read now.
+func (c *cluster) flushedSize(path string) (int64, error) {
+	file, err := c.client.Open(path)
+	if err != nil {
+		return 0, err
+	}
+	defer file.Close()
+	listed := file.Stat().Size()
+	if status(file.Stat()).GetEcPolicy() != nil { // open refuses it
+		return listed, nil
+	}
+	if err := fetchBlocks(file); err != nil {
+		return 0, err
+	}
+	// The client tells the true size only by refusing to seek past it, which costs no request.
+	unlisted := sort.Search(math.MaxInt/2, func(n int) bool {
+		_, err := file.Seek(listed+int64(n)+1, io.SeekStart)
+		return err != nil
+	})
+	return listed + int64(unlisted), nil
 }
 
 // A reader streams from the DataNodes straight into its caller's buffer. The
