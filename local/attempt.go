@@ -11,16 +11,16 @@ import (
 	"time"
 
 	"unskew/internal/files"
+	"unskew/internal/sorter"
 	"unskew/local/internal/aggregate"
 	"unskew/local/internal/record"
-	"unskew/local/internal/shuffle"
 )
 
 // An attempt is one try at a task. Nothing of it is kept unless it succeeds.
 type attempt struct {
 	*runner
 	task  *task
-	space *shuffle.Space // nil in a map-only job
+	space *sorter.Space // nil in a map-only job
 
 	id                 string
 	workDir, outputDir string
@@ -117,7 +117,7 @@ func (a *attempt) idle(s *step) error {
 	if s.builtIn != nil {
 		return nil
 	}
-	return a.pipe(s, record.None, record.Discard, false)
+	return a.pipe(s, sorter.None, record.Discard, false)
 }
 
 // watch fails the attempt if it makes no progress, until stop is called.

@@ -1,14 +1,14 @@
 package local
 
 import (
+	"unskew/internal/sorter"
 	"unskew/local/internal/record"
-	"unskew/local/internal/shuffle"
 )
 
 // A partitionRun is sorted output of a map task for one reducer.
 type partitionRun struct {
 	partition int
-	run       shuffle.Run
+	run       sorter.Run
 }
 
 func (a *attempt) runMap() (err error) {
@@ -103,8 +103,8 @@ func (a *attempt) recombine() error {
 	return nil
 }
 
-func byPartition(reducers int, outputs ...[]partitionRun) [][]shuffle.Run {
-	partitions := make([][]shuffle.Run, reducers)
+func byPartition(reducers int, outputs ...[]partitionRun) [][]sorter.Run {
+	partitions := make([][]sorter.Run, reducers)
 	for _, output := range outputs {
 		for _, r := range output {
 			partitions[r.partition] = append(partitions[r.partition], r.run)

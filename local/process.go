@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"os/exec"
 	"sync"
@@ -13,6 +12,7 @@ import (
 	"syscall"
 	"time"
 
+	"unskew/internal/hadoop/program"
 	"unskew/internal/pipe"
 	"unskew/local/internal/record"
 )
@@ -64,11 +64,12 @@ func exitFailure(s *step, err error) error {
 	if !ok {
 		return err
 	}
-	if status, ok := exit.Sys().(syscall.WaitStatus); ok && status.Signaled() {
-		code := 128 + int(status.Signal())
-		return &failure{fmt.Errorf("the %s %s ended with exit code %d (signal: %v)", s.role, s.argv[0], code, status.Signal()), code}
+	code, signal := program.ExitCode(exit)
+	err = fmt.Errorf("the %s %s ended with exit code %d", s.role, s.argv[0], code)
+	if signal != 0 {
+		err = fmt.Errorf("%w (signal: %v)", err, signal)
 	}
-	return &failure{fmt.Errorf("the %s %s ended with exit code %d", s.role, s.argv[0], exit.ExitCode()), exit.ExitCode()}
+	return &failure{err, code}
 }
 
 // A child is a running command, the leader of a process group of its own.
@@ -82,10 +83,7 @@ type child struct {
 type pipeEnds struct{ read, write *os.File }
 
 func (a *attempt) start(s *step) (*child, error) {
-	program, err := findProgram(s.argv[0], a.workDir)
-	if err != nil {
-		return nil, asFailure(fmt.Errorf("cannot start the %s: %w", s.role, err))
-	}
+	var err error
 	c := new(child)
 	for _, ends := range []*pipeEnds{&c.stdin, &c.stdout, &c.stderr} {
 		if ends.read, ends.write, err = os.Pipe(); err != nil {
@@ -96,18 +94,9 @@ func (a *attempt) start(s *step) (*child, error) {
 	pipe.Widen(c.stdin.write)
 	pipe.Widen(c.stdout.read)
 
-	argv := append([]string{program}, s.argv[1:]...)
-	err = c.start(a, argv)
-	if errors.Is(err, syscall.ENOEXEC) { // Java gives a script with no #! to the shell.
-		err = c.start(a, append([]string{"/bin/sh"}, argv...))
-	}
+	err = program.Launch(s.argv, a.workDir, func(argv []string) error { return c.start(a, argv) })
 	if err != nil {
 		c.close()
-		if _, statErr := os.Stat(program); statErr == nil && errors.Is(err, fs.ErrNotExist) {
-			err = fmt.Errorf("the interpreter of %s is missing; check its #! line, also for a Windows line end", s.argv[0])
-		} else if errors.Is(err, syscall.E2BIG) {
-			err = fmt.Errorf("%w; put long values in a file, or set stream.jobconf.truncate.limit", err)
-		}
 		return nil, asFailure(fmt.Errorf("cannot start the %s: %w", s.role, err))
 	}
 	c.stdout.write.Close()

@@ -19,7 +19,7 @@ import (
 	"unskew/internal/codec"
 	"unskew/internal/files"
 	"unskew/internal/message"
-	"unskew/local/internal/shuffle"
+	"unskew/internal/sorter"
 )
 
 // Run runs a job to its end. If ctx ends first, it kills the tasks and returns
@@ -92,7 +92,7 @@ type task struct {
 	id    string
 	index int
 	split *split
-	runs  []shuffle.Run
+	runs  []sorter.Run
 
 	// From the attempt that succeeded.
 	output  []partitionRun
@@ -166,16 +166,16 @@ func (r *runner) runTasks(ctx context.Context, splits []split) (*Result, error) 
 	reduces := r.newTasks("r", r.order.reducers)
 
 	// Each task that runs holds a slot, with its share of the memory.
-	slots := make(chan *shuffle.Space, min(r.parallelism, max(len(maps), len(reduces))))
+	slots := make(chan *sorter.Space, min(r.parallelism, max(len(maps), len(reduces))))
 	for range cap(slots) {
-		var space *shuffle.Space
+		var space *sorter.Space
 		if !r.isMapOnly() {
 			share := r.memory / int64(cap(slots))
-			options := shuffle.Options{
+			options := sorter.Options{
 				Size: min(max(share-taskOverhead, share/2), r.sortMemory), Partitions: len(reduces), ShortRuns: r.combiner == nil,
 			}
 			var err error
-			if space, err = shuffle.NewSpace(options); err != nil {
+			if space, err = sorter.NewSpace(options); err != nil {
 				return nil, err
 			}
 			defer space.Close()
@@ -214,7 +214,7 @@ func (r *runner) newTasks(kind string, n int) []task {
 }
 
 // runAll starts tasks in order, and stops them all at the first that fails.
-func (r *runner) runAll(ctx context.Context, tasks []task, slots chan *shuffle.Space, attempts int) error {
+func (r *runner) runAll(ctx context.Context, tasks []task, slots chan *sorter.Space, attempts int) error {
 	group, groupCtx := errgroup.WithContext(ctx)
 	group.SetLimit(max(cap(slots), 1))
 	for i := 0; i < len(tasks) && groupCtx.Err() == nil; i++ {
@@ -227,7 +227,7 @@ func (r *runner) runAll(ctx context.Context, tasks []task, slots chan *shuffle.S
 	return cmp.Or(group.Wait(), context.Cause(ctx))
 }
 
-func (r *runner) runTask(ctx context.Context, t *task, space *shuffle.Space, attempts int) error {
+func (r *runner) runTask(ctx context.Context, t *task, space *sorter.Space, attempts int) error {
 	for n := 1; ctx.Err() == nil; n++ {
 		id := fmt.Sprintf("attempt_%s_%d", t.id, n-1)
 		a := &attempt{

@@ -3,13 +3,13 @@ package main
 import (
 	"io"
 	"os"
-	"syscall"
 
 	"github.com/urfave/cli/v2"
 
 	"unskew/internal/command"
 	"unskew/internal/demo"
 	"unskew/internal/engine"
+	"unskew/internal/hadoop/program"
 	"unskew/internal/input"
 	"unskew/internal/plan"
 	"unskew/internal/task"
@@ -114,11 +114,7 @@ func unescape(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	path, err := wrap.LookPath(words[0])
-	if err != nil {
-		return err
-	}
-	return syscall.Exec(path, words, os.Environ())
+	return program.Exec(words)
 }
 
 func decompress(c *cli.Context) error {

@@ -13,6 +13,7 @@ import (
 	"unskew/internal/argv"
 	"unskew/internal/engine"
 	"unskew/internal/files"
+	"unskew/internal/hadoop/property"
 	"unskew/internal/input"
 	"unskew/internal/lines"
 	"unskew/internal/plan"
@@ -54,7 +55,7 @@ func (c *counter) countMapped(ctx context.Context, opt Options) (record.Tally, *
 	}
 	job := local.Job{
 		Output: filepath.Join(dir, "output"), Mapper: argv.Join(own.Mapper), Reducer: "NONE",
-		Env:         []string{"mapreduce_job_reduces=" + strconv.Itoa(opt.Reducers)},
+		Env:         []string{property.Variable("mapreduce.job.reduces") + "=" + strconv.Itoa(opt.Reducers)},
 		Properties:  map[string]string{"mapreduce.map.maxattempts": "1"},
 		Parallelism: c.job.Reading.Threads, Log: opt.Mapper.Log,
 	}

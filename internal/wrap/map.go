@@ -67,7 +67,8 @@ func (m *mapping) write(slot int, hand *salt.Hand) error {
 	for i, id := range hand.Of {
 		end := bytes.IndexByte(values, '\n') + 1
 		m.text = append(append(scan.Append(m.text, hand.Data, hand.Keys[id]), '\t'), values[:end]...)
-		if values = values[end:]; len(m.text) >= writeSize || i == len(hand.Of)-1 {
+		values = values[end:]
+		if len(m.text) >= writeSize || i == len(hand.Of)-1 {
 			if _, err := m.w.Write(m.text); err != nil {
 				return err
 			}
@@ -88,7 +89,8 @@ func (m *mapping) announce(flat []byte) {
 	if len(m.announced) == remembered {
 		clear(m.announced)
 	}
-	if m.announced[string(flat)] = true; m.aimer == nil {
+	m.announced[string(flat)] = true
+	if m.aimer == nil {
 		m.aimer = salt.NewAimer(m.reducers, key.Reserved)
 	}
 	hash := partition.Hash(flat)

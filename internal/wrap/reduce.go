@@ -54,7 +54,8 @@ func Reduce(ctx context.Context, reducer []string, stdin io.Reader, w io.Writer)
 	if err != nil {
 		return 0, err
 	}
-	if r.endKey(); len(r.unanswered) > 0 {
+	r.endKey()
+	if len(r.unanswered) > 0 {
 		return 0, fmt.Errorf("the reducer printed nothing under the key %s, which was split over several reducers, "+
 			"so it is filtering or renaming partial results; have it print every key as it came, and move that step to --merge",
 			lines.Quote([]byte(slices.Min(slices.Collect(maps.Keys(r.unanswered))))))
@@ -91,7 +92,8 @@ func (r *reduction) desalt(block *lines.Block) []byte {
 			r.flat, r.plain = append(r.flat[:0], flat...), key.Restore(r.plain[:0], flat)
 		}
 		if len(rest) > 0 && rest[0] != '\t' {
-			if r.split = true; rest[0] == key.Reserved {
+			r.split = true
+			if rest[0] == key.Reserved {
 				continue
 			}
 			rest = rest[max(bytes.IndexByte(rest, '\t'), 0):]

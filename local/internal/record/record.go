@@ -1,11 +1,13 @@
 // Package record names the ways in which keys and values flow through a task.
 package record
 
-// A Sink takes one record. The bytes are borrowed until it returns.
-type Sink func(key, value []byte) error
+import "unskew/internal/sorter"
 
-// A Source sends its records to a Sink, and stops at the Sink's first error.
-type Source func(Sink) error
+// Records flow as the sorter takes and gives them.
+type (
+	Sink   = sorter.Sink
+	Source = sorter.Source
+)
 
 // A Stage is a mapper, a combiner or a reducer. It may call in and out from
 // different goroutines, and is done with both when it returns.
@@ -13,9 +15,6 @@ type Stage func(in Source, out Sink) error
 
 // Identity is the Stage that changes nothing.
 func Identity(in Source, out Sink) error { return in(out) }
-
-// None is the Source that has no records.
-func None(Sink) error { return nil }
 
 // Discard is the Sink that keeps nothing.
 func Discard(_, _ []byte) error { return nil }

@@ -1,4 +1,4 @@
-package shuffle
+package sorter
 
 import (
 	"bytes"
@@ -9,7 +9,6 @@ import (
 
 	"unskew/internal/scan"
 	"unskew/internal/spill"
-	"unskew/local/internal/record"
 )
 
 // A Run is records on disk, readable from any Space until its own is closed.
@@ -32,7 +31,7 @@ const (
 )
 
 // Write stores records in the order given.
-func (s *Space) Write(ctx context.Context, records record.Source) (Run, error) {
+func (s *Space) Write(ctx context.Context, records Source) (Run, error) {
 	run := Run{file: s.file, offset: s.file.Size()}
 	out := s.out[:0]
 	var last []byte // the previous key, while it lies in out
@@ -98,7 +97,8 @@ func (c *cursor) next(ctx context.Context) error {
 		header += n
 	}
 	data = data[header:]
-	if c.repeats = keySize == 0; !c.repeats {
+	c.repeats = keySize == 0
+	if !c.repeats {
 		c.key, data = data[:keySize-1], data[keySize-1:]
 	}
 	c.value, c.data = data[:valueSize], data[valueSize:]

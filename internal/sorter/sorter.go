@@ -1,9 +1,9 @@
-// Package shuffle sorts records by partition and key in bounded memory.
+// Package sorter sorts records by partition and key in bounded memory.
 //
 // Records gather in a Space, leave it as sorted runs on disk, and come back
 // through a merge. Keys are in byte order, and equal keys keep the order in
 // which they were added, so the result does not depend on the budget.
-package shuffle
+package sorter
 
 import (
 	"math/bits"
@@ -14,7 +14,6 @@ import (
 	"unskew/internal/prefetch"
 	"unskew/internal/scan"
 	"unskew/internal/spill"
-	"unskew/local/internal/record"
 )
 
 const (
@@ -117,7 +116,7 @@ func (s *Space) Reset() {
 
 // Drain sorts the records held, hands over each partition that has any, and
 // empties the Space.
-func (s *Space) Drain(each func(partition int, sorted record.Source) error) error {
+func (s *Space) Drain(each func(partition int, sorted Source) error) error {
 	defer s.Reset()
 	entries := s.sorter.Sort(s.arena[:s.used], s.keys)
 	s.keys = append(s.keys, scan.Span{Start: uint32(s.used)}) // ends the last value
@@ -142,8 +141,8 @@ func (s *Space) partitionOf(e keysort.Entry) int {
 	return partition
 }
 
-func (s *Space) source(entries []keysort.Entry) record.Source {
-	return func(out record.Sink) error {
+func (s *Space) source(entries []keysort.Entry) Source {
+	return func(out Sink) error {
 		padded, keys, skip := s.arena[:cap(s.arena)], s.keys, uint32(s.partitionBytes)
 		var bounds [2 * 64]uint32
 		for batch := range slices.Chunk(entries, len(bounds)/2) {

@@ -1,4 +1,4 @@
-package shuffle
+package sorter
 
 import (
 	"context"
@@ -8,8 +8,6 @@ import (
 	"strconv"
 	"strings"
 	"testing"
-
-	"unskew/local/internal/record"
 )
 
 type pair struct{ key, value string }
@@ -30,7 +28,7 @@ func TestMergedRunsMatchAStableSort(t *testing.T) {
 		space, err := NewSpace(Options{Size: 1 << (9 + rng.IntN(12)), Partitions: partitions, ShortRuns: seed%2 == 0})
 		check(t, err)
 		runs, want := map[int][]Run{}, map[int][]pair{}
-		keep := func(partition int, sorted record.Source) error {
+		keep := func(partition int, sorted Source) error {
 			run, err := space.Write(t.Context(), sorted)
 			runs[partition] = append(runs[partition], run)
 			return err
@@ -46,7 +44,7 @@ func TestMergedRunsMatchAStableSort(t *testing.T) {
 			if !space.Add(partition, key, value) {
 				check(t, space.Drain(keep))
 				if !space.Add(partition, key, value) {
-					check(t, keep(partition, func(out record.Sink) error { return out(key, value) }))
+					check(t, keep(partition, func(out Sink) error { return out(key, value) }))
 				}
 			}
 		}
@@ -73,7 +71,7 @@ func TestCancellationStopsWritesAndMerges(t *testing.T) {
 	space, err := NewSpace(Options{Size: 1 << 20, Partitions: 1})
 	check(t, err)
 	defer space.Close()
-	one := func(out record.Sink) error { return out([]byte("key"), nil) }
+	one := func(out Sink) error { return out([]byte("key"), nil) }
 	run, err := space.Write(t.Context(), one)
 	check(t, err)
 
@@ -84,7 +82,7 @@ func TestCancellationStopsWritesAndMerges(t *testing.T) {
 	}
 	merged, err := space.Merge(ctx, []Run{run})
 	check(t, err)
-	if err := merged(record.Discard); !errors.Is(err, context.Canceled) {
+	if err := merged(func(_, _ []byte) error { return nil }); !errors.Is(err, context.Canceled) {
 		t.Errorf("Merge: got %v", err)
 	}
 }

@@ -1,4 +1,4 @@
-package shuffle
+package sorter
 
 import (
 	"bytes"
@@ -7,7 +7,6 @@ import (
 	"math/bits"
 
 	"unskew/internal/scan"
-	"unskew/local/internal/record"
 )
 
 const (
@@ -23,7 +22,7 @@ func (r Run) need() int { return int(min(r.size, int64(minRead+2*r.longest))) }
 // Merge returns the records of all runs by key, ties in the order of runs. If
 // the Space cannot read them all at once, it first merges them into fewer. The
 // Space must be empty, and stay so until the Source has been read.
-func (s *Space) Merge(ctx context.Context, runs []Run) (record.Source, error) {
+func (s *Space) Merge(ctx context.Context, runs []Run) (Source, error) {
 	for s.fanIn(runs) < len(runs) {
 		var fewer []Run
 		for len(runs) > 1 {
@@ -69,11 +68,11 @@ func (s *Space) cursors(runs []Run) []cursor {
 	return cursors
 }
 
-func (s *Space) merge(ctx context.Context, runs []Run) record.Source {
+func (s *Space) merge(ctx context.Context, runs []Run) Source {
 	if len(runs) == 0 {
-		return record.None
+		return None
 	}
-	return func(out record.Sink) error {
+	return func(out Sink) error {
 		t := tournament{cursors: s.cursors(runs), heads: make([]head, len(runs)), losers: make([]int, len(runs))}
 		for i := range t.cursors {
 			if err := t.cursors[i].next(ctx); err != nil {
