@@ -60,7 +60,7 @@ func find(name, workDir string) (string, error) {
 		}
 	}
 	return "", fmt.Errorf("cannot run %q: it is neither in the task's working directory nor on the PATH; "+
-		"ship it with --files and call it by its base name, or give its absolute path", name)
+		"ship it with -files (in unskew run, --files) and call it by its base name, or give its absolute path", name)
 }
 
 func isFile(path string) bool {
