@@ -32,7 +32,8 @@ func (f lineFormat) write(w io.Writer, records record.Source) error {
 		default:
 			block = append(append(append(block, key...), f.separator...), value...)
 		}
-		if block = append(block, '\n'); len(block) >= blockSize {
+		block = append(block, '\n')
+		if len(block) >= blockSize {
 			_, err = w.Write(block)
 			block = block[:0]
 		}
@@ -63,7 +64,8 @@ func (f *keyFormat) cut(line []byte) (key, value []byte) {
 		if i < 0 {
 			return line, nil
 		}
-		if start += i + len(f.separator); n >= f.fields {
+		start += i + len(f.separator)
+		if n >= f.fields {
 			return line[:start-len(f.separator)], line[start:]
 		}
 	}

@@ -45,7 +45,8 @@ func scanShortLines() bufio.SplitFunc {
 		for advance < len(data) {
 			piece := data[advance:]
 			end := bytes.IndexAny(piece, "\r\n")
-			if advance = len(data); end >= 0 {
+			advance = len(data)
+			if end >= 0 {
 				advance, piece = advance-len(piece)+end+1, piece[:end]
 			}
 			line = append(line, piece[:min(len(piece), maxStderrLine-len(line))]...)

@@ -54,7 +54,8 @@ func Run(ctx context.Context, job Job) (*Result, error) {
 	defer out.Abort()
 
 	result, err := r.runTasks(ctx, splits)
-	if err = cmp.Or(context.Cause(ctx), err); err != nil {
+	err = cmp.Or(context.Cause(ctx), err)
+	if err != nil {
 		return nil, err
 	}
 	if err := out.Commit(); err != nil {
@@ -123,7 +124,8 @@ func (r *runner) makeDirs() error {
 		r.dir, err = os.MkdirTemp(parent, "unskew-job-")
 	}
 	if err == nil {
-		if err = cmp.Or(os.Mkdir(r.cacheDir(), 0o700), os.Mkdir(r.sharedDir(), 0o700)); err != nil {
+		err = cmp.Or(os.Mkdir(r.cacheDir(), 0o700), os.Mkdir(r.sharedDir(), 0o700))
+		if err != nil {
 			os.RemoveAll(r.dir)
 		}
 	}
@@ -243,7 +245,8 @@ func (r *runner) runTask(ctx context.Context, t *task, space *sorter.Space, atte
 		if !ok || ctx.Err() != nil {
 			return err
 		}
-		if failed.Attempts = n; n == attempts {
+		failed.Attempts = n
+		if n == attempts {
 			return failed
 		}
 		r.logf("%s; trying again", failed.headline())

@@ -42,7 +42,8 @@ func (s *Space) Merge(ctx context.Context, runs []Run) (Source, error) {
 func (s *Space) fanIn(runs []Run) int {
 	room := len(s.arena)
 	for i, run := range runs {
-		if room -= run.need(); room < 0 && i >= 2 {
+		room -= run.need()
+		if room < 0 && i >= 2 {
 			return i
 		}
 	}

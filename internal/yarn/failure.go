@@ -91,7 +91,8 @@ func (c *Client) explain(ctx context.Context, log *transcript) *JobError {
 
 	app := applicationOf(log.JobID)
 	history := taskHistory{prefix: "attempt_" + task[1] + "_", attempts: map[string]*attempt{}}
-	if failure.LogsErr = c.readLog(ctx, app, c.master(ctx, app), "syslog", history.add); failure.LogsErr != nil {
+	failure.LogsErr = c.readLog(ctx, app, c.master(ctx, app), "syslog", history.add)
+	if failure.LogsErr != nil {
 		return failure
 	}
 	last := history.lastFailed

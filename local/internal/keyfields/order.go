@@ -44,7 +44,8 @@ func (s Spec) AppendOrder(dst, key []byte) []byte {
 func appendText(dst, field []byte) []byte {
 	dst = append(dst, text)
 	for _, b := range field {
-		if dst = append(dst, b); b == 0 {
+		dst = append(dst, b)
+		if b == 0 {
 			dst = append(dst, 1)
 		}
 	}
