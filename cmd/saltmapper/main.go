@@ -33,7 +33,6 @@ func run(c *cli.Context) error {
 	}
 	if !c.Args().Present() {
 		mapper.Reading.Origin = task.Origin()
-		mapper.Reading.Spec.Framed = mapper.Reading.Origin.File != ""
 	}
 	return command.RunMapper(c, mapper, splits)
 }

@@ -43,11 +43,11 @@ func runAnalyze(c *cli.Context) (err error) {
 	if opt.Sample, err = command.Size(c, "sample", 0); err != nil {
 		return err
 	}
-	reading, err := command.Reading(c)
+	reading, query, err := command.Reading(c)
 	if err != nil {
 		return err
 	}
-	result := &report.Report{Job: report.Job{Inputs: c.Args().Slice(), Flags: command.ReadingArgs(reading)}}
+	result := &report.Report{Job: report.Job{Inputs: c.Args().Slice(), Flags: command.ReadingArgs(reading.Spec.Source, query)}}
 	if len(result.Job.Inputs) == 0 {
 		result.Job.Inputs = []string{files.Stdin}
 	}
@@ -66,6 +66,7 @@ func runAnalyze(c *cli.Context) (err error) {
 	if err != nil {
 		return err
 	}
+	job.Query = query
 	if opt.Mapper != nil && job.Log == nil {
 		opt.Mapper.Log = io.Discard
 	}

@@ -78,7 +78,7 @@ func runJob(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	reading, err := command.Reading(c)
+	reading, query, err := command.Reading(c)
 	if err != nil {
 		return err
 	}
@@ -86,7 +86,7 @@ func runJob(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	job.Result.Names = reading.Spec.Names()
+	job.Query, job.Result.Names = query, query.Names()
 	var tally record.Tally
 	if name == "direct" {
 		tally, err = engine.Direct(c.Context, job)

@@ -9,6 +9,7 @@ import (
 	"unskew/internal/files"
 	"unskew/internal/group"
 	"unskew/internal/input"
+	"unskew/internal/job"
 	"unskew/internal/partial"
 	"unskew/internal/record"
 	"unskew/internal/salt"
@@ -26,15 +27,15 @@ const blockSize = 128 << 20
 
 // Run analyzes the inputs of job. A record that would fail the job fails it too.
 func Run(ctx context.Context, job *engine.Job, opt Options) (*Analysis, error) {
-	c := &counter{job: job, reading: job.Reading}
+	c := &counter{job: job, reading: job.Reading, query: job.Query}
 	c.reading.Threads = group.Threads(c.reading.Threads, job.Memory)
-	c.totals = group.New(ctx, partial.Shape{Kinds: []partial.Kind{partial.Sum}}, c.reading.Threads, job.Memory)
+	c.totals = group.New(ctx, partial.Counts, c.reading.Threads, job.Memory)
 	defer c.totals.Close()
 
 	count, obstacle := c.countRecords, Reason("")
 	if opt.Mapper != nil {
 		count, obstacle = c.countMapped, OwnReducer
-	} else if job.Reading.Spec.Shape().CarriesValues() {
+	} else if !job.Query.Combines() {
 		obstacle = Distinct
 	}
 	tally, sample, err := count(ctx, opt)
@@ -74,21 +75,24 @@ func mapTasks(inputs []files.File) (tasks int64) {
 type counter struct {
 	job     *engine.Job
 	reading input.Reading
+	query   job.Query
 	totals  *group.Totals
 }
 
 // ones makes each partial of a batch a count of one.
-var ones = [][]decimal.Number{nil}
+var ones = []*decimal.Column{nil}
 
-// count keeps only the keys of a batch, for which all the job's fields were parsed.
-func (c *counter) count(thread int, batch *partial.Batch) error {
-	return c.totals.Add(thread, &partial.Batch{Data: batch.Data, Keys: batch.Keys, Cells: ones})
+// count keeps only the keys of records, for which all the job's fields are parsed.
+func (c *counter) count() input.Consume {
+	return group.Projecting(c.query, c.reading.Threads, func(thread int, batch *partial.Batch) error {
+		return c.totals.Add(thread, &partial.Batch{Data: batch.Data, Keys: batch.Keys, Cells: ones})
+	})
 }
 
 func (c *counter) countRecords(ctx context.Context, opt Options) (record.Tally, *Sample, error) {
 	if needsSample(c.job.Inputs, opt.Sample) {
 		c.reading.Progress = c.job.Progress.ShowBytes("sampled", opt.Sample)
-		return readSample(ctx, c.reading, c.job.Inputs, opt.Sample, c.reading.Parsing(c.count))
+		return readSample(ctx, c.reading, c.job.Inputs, opt.Sample, c.reading.Parsing(c.count()))
 	}
 	splits, err := c.job.Splits(ctx, c.reading.Spec)
 	if err != nil {
@@ -100,5 +104,5 @@ func (c *counter) countRecords(ctx context.Context, opt Options) (record.Tally, 
 
 func (c *counter) countSplits(ctx context.Context, inputs []files.File, splits []input.Split) (record.Tally, error) {
 	c.reading.Progress = c.job.Progress.ShowBytes("read", files.TotalSize(inputs))
-	return c.reading.Records(ctx, splits, c.count)
+	return c.reading.Records(ctx, splits, c.count())
 }

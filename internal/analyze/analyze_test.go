@@ -17,9 +17,10 @@ import (
 	"unskew/internal/files"
 	"unskew/internal/gen"
 	"unskew/internal/input"
-	"unskew/internal/partial"
+	"unskew/internal/job"
 	"unskew/internal/record"
 	"unskew/internal/salt"
+	"unskew/internal/value/aggregate"
 )
 
 func write(t testing.TB, name, content string) string {
@@ -56,8 +57,15 @@ func newJob(t testing.TB, paths ...string) *engine.Job {
 	if err != nil {
 		t.Fatal(err)
 	}
-	spec := &record.Spec{Keys: []record.Field{"1"}, Aggregates: []record.Aggregate{{}}}
-	return &engine.Job{Inputs: inputs, Reading: input.Reading{Spec: spec, Threads: 2}, Memory: 256 << 20}
+	return asking(&engine.Job{Inputs: inputs, Reading: input.Reading{Threads: 2}, Memory: 256 << 20}, "1", "count")
+}
+
+// asking gives a job its key and its aggregate.
+func asking(j *engine.Job, key job.Field, agg string) *engine.Job {
+	parsed, _ := job.ParseAggregate(agg)
+	j.Query = job.Query{Keys: []job.Field{key}, Aggregates: []job.Aggregate{parsed}}
+	j.Reading.Spec = &record.Spec{Columns: j.Query.Uses()}
+	return j
 }
 
 func mustRun(t testing.TB, job *engine.Job, opt Options) *Analysis {
@@ -173,21 +181,21 @@ func TestVerdicts(t *testing.T) {
 	for name, c := range map[string]struct {
 		text     string
 		reducers int
-		kind     partial.Kind
+		kind     *aggregate.Kind
 		verdict  Verdict
 		reason   Reason
 	}{
-		"nothing":           {"\n\n", 10, partial.Sum, Empty, ""},
-		"even":              {generate(t, gen.Unique, 10_000), 10, partial.Sum, Even, Balanced},
-		"thin":              {generate(t, gen.Unique, 10_000), 500, partial.Sum, Even, Chance},
-		"tiny":              {"a 1\na 2\nb 3\n", 10, partial.Sum, Even, FewRecords},
-		"one reducer":       {classic, 1, partial.Sum, Even, OneReducer},
-		"classic":           {classic, 10, partial.Mean, Combiner, ""},
-		"classic, distinct": {classic, 10, partial.Distinct, Salt, Distinct},
-		"one last byte":     {repeat(10_000, func(i int) string { return fmt.Sprintf("%03xx 1", i%4096) }), 31, partial.Sum, Salt, ManyKeys},
+		"nothing":           {"\n\n", 10, aggregate.Sum, Empty, ""},
+		"even":              {generate(t, gen.Unique, 10_000), 10, aggregate.Sum, Even, Balanced},
+		"thin":              {generate(t, gen.Unique, 10_000), 500, aggregate.Sum, Even, Chance},
+		"tiny":              {"a 1\na 2\nb 3\n", 10, aggregate.Sum, Even, FewRecords},
+		"one reducer":       {classic, 1, aggregate.Sum, Even, OneReducer},
+		"classic":           {classic, 10, aggregate.Mean, Combiner, ""},
+		"classic, distinct": {classic, 10, aggregate.Distinct, Salt, Distinct},
+		"one last byte":     {repeat(10_000, func(i int) string { return fmt.Sprintf("%03xx 1", i%4096) }), 31, aggregate.Sum, Salt, ManyKeys},
 	} {
 		job := newJob(t, write(t, "in.txt", c.text))
-		job.Reading.Spec.Aggregates = []record.Aggregate{{Kind: c.kind, Field: "2"}}
+		asking(job, "1", c.kind.Name+":2")
 		if a := mustRun(t, job, Options{Reducers: c.reducers}); a.Verdict != c.verdict || a.Reason != c.reason {
 			t.Errorf("%s: %s (%s), want %s (%s)", name, a.Verdict, a.Reason, c.verdict, c.reason)
 		}

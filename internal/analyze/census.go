@@ -1,9 +1,7 @@
 package analyze
 
 import (
-	"io"
 	"math"
-	"sync"
 
 	"unskew/internal/group"
 	"unskew/internal/output"
@@ -30,9 +28,6 @@ type census struct {
 	mapTasks int64   // a combiner passes a key on once in each
 	hotShare float64 // from which keys are named
 	hottest  output.Top
-
-	mu   sync.Mutex
-	idle []*tally
 }
 
 // take empties totals into an analysis that has no verdict yet.
@@ -41,31 +36,25 @@ func (c *census) take(totals *group.Totals) (*Analysis, error) {
 	records := float64(c.records)
 	hot := int64(math.Ceil(min(c.hotShare*records, max(records/float64(2*c.salts.Reducers), salt.Frequent)) - 1e-6))
 	c.hottest.N = maxHot
-	err := totals.Print(io.Discard, func(dst []byte, rows partial.Rows) []byte {
-		t := c.borrow()
-		c.hottest.Add(t.add(rows, hot))
-		c.mu.Lock()
-		defer c.mu.Unlock()
-		c.idle = append(c.idle, t)
-		return dst
+	tallies := make([]*tally, totals.Threads())
+	for thread := range tallies {
+		tallies[thread] = c.newTally()
+	}
+	err := totals.Each(func(thread int, rows *partial.Batch) error {
+		hottest := tallies[thread].add(rows, hot)
+		c.hottest.Add(hottest, hottest.Cells[0])
+		return nil
 	})
 	if err != nil {
 		return nil, err
 	}
-	all := c.borrow()
-	for _, t := range c.idle {
-		all.merge(t)
+	for _, t := range tallies[1:] {
+		tallies[0].merge(t)
 	}
-	return c.describe(all), nil
+	return c.describe(tallies[0]), nil
 }
 
-func (c *census) borrow() (t *tally) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if last := len(c.idle) - 1; last >= 0 {
-		t, c.idle = c.idle[last], c.idle[:last]
-		return t
-	}
+func (c *census) newTally() *tally {
 	reducers, most := c.salts.Reducers, c.salts.Reducers
 	for _, multiple := range multiples {
 		if reducers*multiple <= salt.MaxReducers {

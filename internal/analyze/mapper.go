@@ -15,8 +15,10 @@ import (
 	"unskew/internal/files"
 	"unskew/internal/hadoop/property"
 	"unskew/internal/input"
+	"unskew/internal/job"
 	"unskew/internal/lines"
 	"unskew/internal/plan"
+	"unskew/internal/read/layout"
 	"unskew/internal/record"
 	"unskew/local"
 )
@@ -30,8 +32,9 @@ type Mapper struct {
 
 // As in Streaming, a key runs up to the first tab, or is the whole line.
 var (
-	mappedSpec   = &record.Spec{Format: record.TSV, Keys: []record.Field{"1"}, KeepBlank: true}
-	mappedLayout = &record.Layout{Format: record.TSV, Dialect: lines.Dialect{Separator: '\t'}, Columns: []int{0}}
+	mappedQuery  = job.Query{Keys: []job.Field{"1"}}
+	mappedSpec   = &record.Spec{Source: job.Source{Format: job.TSV, KeepBlank: true}, Columns: mappedQuery.Uses()}
+	mappedLayout = &layout.Layout{Format: job.TSV, Dialect: lines.Dialect{Separator: '\t'}, Columns: []int{0}}
 )
 
 // countMapped runs the mapper as a map-only job, and counts the keys of its output.
@@ -45,7 +48,7 @@ func (c *counter) countMapped(ctx context.Context, opt Options) (record.Tally, *
 		return record.Tally{}, nil, fmt.Errorf("no place for the mapper's output: %w; set TMPDIR to a directory with room", err)
 	}
 	defer os.RemoveAll(dir)
-	c.reading.Spec = mappedSpec
+	c.reading.Spec, c.query = mappedSpec, mappedQuery
 	inputs, sample, err := c.mapperInputs(ctx, filepath.Join(dir, "input"), opt.Sample)
 	if err != nil {
 		return record.Tally{}, nil, err
@@ -108,7 +111,7 @@ func (c *counter) mapperInputs(ctx context.Context, name string, budget int64) (
 	reading := c.reading
 	reading.Threads = 1
 	err = files.WriteFile(name, func(w io.Writer) (err error) {
-		_, sample, err = readSample(ctx, reading, c.job.Inputs, budget, func(_ int, _ *record.Layout, block *lines.Block) (record.Tally, error) {
+		_, sample, err = readSample(ctx, reading, c.job.Inputs, budget, func(_ int, _ *layout.Layout, block *lines.Block) (record.Tally, error) {
 			_, err := w.Write(block.Data)
 			return record.Tally{}, err
 		})

@@ -12,7 +12,10 @@ import (
 
 	"unskew/internal/files"
 	"unskew/internal/input"
+	"unskew/internal/job"
 	"unskew/internal/lines"
+	"unskew/internal/message"
+	"unskew/internal/read/layout"
 	"unskew/internal/record"
 )
 
@@ -43,7 +46,7 @@ func stride(file files.File, size, budget int64) int64 {
 // scatter cuts a file into stretches of about stride bytes, at least one, and
 // returns a fraction of each. Its place there is drawn by lot, so that no
 // period in the data can keep in step.
-func scatter(file files.File, layout *record.Layout, stride int64, fraction float64, seed uint64) []input.Split {
+func scatter(file files.File, layout *layout.Layout, stride int64, fraction float64, seed uint64) []input.Split {
 	size, lot := file.Size-layout.Body, rand.New(rand.NewPCG(seed, 0))
 	pieces := make([]input.Split, max((size+stride/2)/stride, 1))
 	stretch := float64(size) / float64(len(pieces))
@@ -81,7 +84,7 @@ func (s *sampler) readPiece(piece input.Split, buffers *scratch) error {
 	layout, block := piece.Layout, &buffers.block
 	source, options := io.Reader(file), layout.Lines()
 	options.Start, options.End = piece.Start-layout.Body, piece.End-layout.Body
-	guessed := layout.Format == record.CSV && options.Start > 0
+	guessed := layout.Format == job.CSV && options.Start > 0
 	if guessed {
 		buffers.lead.Reset()
 		if _, err := buffers.lead.ReadFrom(io.LimitReader(file, max(piece.Size(), quoteSearch))); err != nil {
@@ -101,7 +104,7 @@ func (s *sampler) readPiece(piece input.Split, buffers *scratch) error {
 			return err
 		}
 		tally, err := s.pass(layout, block)
-		if refusal, ok := errors.AsType[*lines.Fault](err); ok {
+		if refusal, ok := errors.AsType[*message.Fault](err); ok {
 			return fmt.Errorf("%s, the line at byte %d: %w", piece.File.Path, layout.Body+block.Offset+int64(refusal.At), refusal)
 		} else if err != nil {
 			return err
@@ -124,7 +127,7 @@ func (s *sampler) account(size int, tally record.Tally, guessed bool) bool {
 	}
 	s.covered += float64(size)
 	s.tally.Add(tally)
-	return tally.Bad == 0 || s.tally.Bad <= s.SkipBad
+	return tally.Bad == 0 || s.tally.Bad <= s.Spec.SkipBad
 }
 
 // rowEnd guesses where the CSV row ends that text starts within.

@@ -11,6 +11,7 @@ import (
 	"unskew/internal/files"
 	"unskew/internal/input"
 	"unskew/internal/lines"
+	"unskew/internal/read/layout"
 	"unskew/internal/record"
 )
 
@@ -79,8 +80,8 @@ func readSample(ctx context.Context, reading input.Reading, inputs []files.File,
 	switch {
 	case err != nil:
 		return s.tally, nil, err
-	case s.tally.Bad > s.SkipBad:
-		return s.tally, nil, fmt.Errorf("the sample has more bad records than --skip-bad %d allows; drop --sample to find the first", s.SkipBad)
+	case s.tally.Bad > s.Spec.SkipBad:
+		return s.tally, nil, fmt.Errorf("the sample has more bad records than --skip-bad %d allows; drop --sample to find the first", s.Spec.SkipBad)
 	case !s.partial:
 		return s.tally, nil, s.tally.Absent.Err("the input")
 	case s.tally.Absent.Any():
@@ -153,10 +154,14 @@ func (s *sampler) readWhile(ctx context.Context, file files.File, blockSize int6
 
 // layoutOf returns the layout of a file, or nil if it has no records. It tries
 // the first of them, so that wrong flags fail with the number of a line.
-func (s *sampler) layoutOf(ctx context.Context, file files.File) (found *record.Layout, err error) {
-	_, err = s.readWhile(ctx, file, 1<<10, func(_ int, layout *record.Layout, block *lines.Block) (record.Tally, error) {
+func (s *sampler) layoutOf(ctx context.Context, file files.File) (found *layout.Layout, err error) {
+	check := s.Parsing(func(_ int, b *record.Batch) error {
+		b.ParseNumbers()
+		return nil
+	})
+	_, err = s.readWhile(ctx, file, 1<<10, func(_ int, layout *layout.Layout, block *lines.Block) (record.Tally, error) {
 		found = layout
-		if _, tally, err := s.Spec.NewParser().Parse(layout, block); err != nil || tally.Bad > s.SkipBad {
+		if tally, err := check(0, layout, block); err != nil || tally.Bad > s.Spec.SkipBad {
 			return tally, err
 		}
 		return record.Tally{}, errEnough
@@ -169,7 +174,7 @@ func (s *sampler) layoutOf(ctx context.Context, file files.File) (found *record.
 func (s *sampler) readStart(ctx context.Context, file files.File, quota int64, expansion float64) error {
 	var read int64
 	var total record.Tally
-	ended, err := s.readWhile(ctx, file, quota/8, func(_ int, layout *record.Layout, block *lines.Block) (record.Tally, error) {
+	ended, err := s.readWhile(ctx, file, quota/8, func(_ int, layout *layout.Layout, block *lines.Block) (record.Tally, error) {
 		if read > quota {
 			return record.Tally{}, errEnough
 		}
@@ -196,7 +201,7 @@ func (s *sampler) readStart(ctx context.Context, file files.File, quota int64, e
 }
 
 // pass gives a block to work, as whichever thread is free.
-func (s *sampler) pass(layout *record.Layout, block *lines.Block) (record.Tally, error) {
+func (s *sampler) pass(layout *layout.Layout, block *lines.Block) (record.Tally, error) {
 	thread := <-s.threads
 	defer func() { s.threads <- thread }()
 	return s.work(thread, layout, block)

@@ -16,7 +16,6 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"unskew/internal/gen"
-	"unskew/internal/record"
 )
 
 func compress(text string) string {
@@ -100,7 +99,7 @@ func TestSampleOfCSVTakesNoRowFromInsideQuotes(t *testing.T) {
 		}
 		w.Flush()
 		job := newJob(t, write(t, "in.csv", text.String()))
-		job.Reading.Spec.Keys = []record.Field{"key"}
+		asking(job, "key", "count")
 		a := mustRun(t, job, Options{Reducers: 10, Sample: int64(text.Len() / (2 + rng.IntN(3)))})
 		if !near(hotShares(a)["a"], 0.75, 0.06) || a.Keys != 2 || a.Sample.Unreadable > 0 || !near(float64(a.Records), 3000, 300) {
 			t.Errorf("seed %d: %d records, %d keys, %v, from %+v", seed, a.Records, a.Keys, hotShares(a), a.Sample)
@@ -120,7 +119,7 @@ func TestSampleOfCSVSurvivesWrongGuesses(t *testing.T) {
 			}
 			return "a,plain"
 		})))
-		job.Reading.Spec.Keys = []record.Field{"key"}
+		asking(job, "key", "count")
 		if a := mustRun(t, job, Options{Reducers: 10, Sample: 40 << 10}); hotShares(a)["a"] != 1 {
 			t.Errorf("%s: %v from %+v", name, hotShares(a), a.Sample)
 		}
@@ -135,7 +134,7 @@ func TestSampleSaysWhereABadRecordIs(t *testing.T) {
 		"top.gz":     {compress("a 1\na bad\n" + generate(t, gen.Unique, 5000)), `top.gz:2: .*"bad"`},
 	} {
 		job := newJob(t, write(t, name, c.text))
-		job.Reading.Spec.Aggregates = []record.Aggregate{{Field: "2"}}
+		asking(job, "1", "sum:2")
 		_, err := Run(t.Context(), job, Options{Reducers: 10, Sample: 8 << 10})
 		found := regexp.MustCompile(c.place).FindStringSubmatch(fmt.Sprint(err))
 		if found == nil {
@@ -144,7 +143,7 @@ func TestSampleSaysWhereABadRecordIs(t *testing.T) {
 		if at, err := strconv.Atoi(found[len(found)-1]); err == nil && !strings.HasPrefix(c.text[at:], "a bad\n") {
 			t.Errorf("%s: no bad line starts at byte %d", name, at)
 		}
-		job.Reading.SkipBad = 5000
+		job.Reading.Spec.SkipBad = 5000
 		if a := mustRun(t, job, Options{Reducers: 10, Sample: 8 << 10}); a.Bad == 0 {
 			t.Errorf("%s: no bad record was counted", name)
 		}

@@ -37,18 +37,19 @@ type weighed struct {
 	met    int // the last range to challenge it
 }
 
-// add tallies a range of rows, and passes on those with at least hot records.
-func (t *tally) add(rows partial.Rows, hot int64) partial.Rows {
-	return func(yield func([]byte, []decimal.Number) bool) {
-		defer t.flush()
-		t.ranges++
-		for flat, cells := range rows {
-			weight := cells[0].Int64()
-			if t.place(flat, weight); weight >= hot && !yield(flat, cells) {
-				return
-			}
+// add tallies a batch of rows, and returns those with at least hot records.
+func (t *tally) add(rows *partial.Batch, hot int64) *partial.Batch {
+	t.ranges++
+	hottest := &partial.Batch{Cells: partial.NewCells(1)}
+	for i, flat := range rows.Keys {
+		count := rows.Cells[0].At(i)
+		t.place(flat.In(rows.Data), count.Int64())
+		if count.Int64() >= hot {
+			hottest.Append(flat.In(rows.Data), []decimal.Number{count})
 		}
 	}
+	t.flush()
+	return hottest
 }
 
 func (t *tally) place(flat []byte, weight int64) {

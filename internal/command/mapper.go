@@ -38,7 +38,7 @@ func MapperFlags() []cli.Flag {
 
 // Mapper returns the mapper that the flags and the task's settings describe.
 func Mapper(c *cli.Context) (m stage.Mapper, err error) {
-	if m.Reading, err = Reading(c); err != nil {
+	if m.Reading, m.Query, err = Reading(c); err != nil {
 		return m, err
 	}
 	if m.Memory, err = Memory(c, memory.Task, MapperHeap); err != nil {
@@ -64,7 +64,7 @@ func Mapper(c *cli.Context) (m stage.Mapper, err error) {
 	}
 	for _, hot := range c.StringSlice("hot") {
 		var flat []byte
-		for _, column := range bytes.SplitN([]byte(hot), []byte("\t"), m.Reading.Spec.Shape().Columns) {
+		for _, column := range bytes.SplitN([]byte(hot), []byte("\t"), m.Query.Shape().Columns) {
 			flat = append(key.Flatten(flat, column), key.Separator)
 		}
 		options.Hot = append(options.Hot, flat[:len(flat)-1])
@@ -74,7 +74,7 @@ func Mapper(c *cli.Context) (m stage.Mapper, err error) {
 		return m, Usagef("--salts needs --hot KEY; without both, hot keys are found and salts are aimed")
 	case c.Bool("no-salt") && (options.Hot != nil || options.All):
 		return m, Usagef("--no-salt excludes --hot and --salt-by-value; give one")
-	case options.All && (options.Hot != nil || !m.Reading.Spec.Shape().CarriesValues()):
+	case options.All && (options.Hot != nil || m.Query.Combines()):
 		return m, Usagef("--salt-by-value needs --agg distinct:F, and excludes --hot")
 	case c.Bool("no-salt"):
 		return m, nil

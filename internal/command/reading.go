@@ -1,6 +1,7 @@
 package command
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"strconv"
@@ -9,7 +10,9 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"unskew/internal/input"
+	"unskew/internal/job"
 	"unskew/internal/record"
+	"unskew/internal/value/aggregate"
 )
 
 // ReadingFlags returns the flags that Reading reads.
@@ -33,36 +36,36 @@ func ReadingFlags() []cli.Flag {
 	}
 }
 
-// Reading returns how the flags say to read records.
-func Reading(c *cli.Context) (input.Reading, error) {
-	spec := &record.Spec{Format: record.Format(strings.ToLower(c.String("format"))), KeepBlank: c.Bool("keep-blank")}
-	spec.Backslashes, spec.Nulls = c.Bool("backslash-escapes"), c.StringSlice("null")
+// Reading returns how the flags say to read records, and what to make of them.
+func Reading(c *cli.Context) (input.Reading, job.Query, error) {
 	skipBad, err := Count(c, "skip-bad", 0, math.MaxInt, 0)
-	reading := input.Reading{Spec: spec, SkipBad: int64(skipBad), Survey: new(input.Survey)}
 	if err != nil {
-		return reading, err
+		return input.Reading{}, job.Query{}, err
 	}
-	if err := fillSpec(c, spec); err != nil {
-		return reading, usageError{err}
+	source := job.Source{Format: job.Format(strings.ToLower(c.String("format"))), KeepBlank: c.Bool("keep-blank"), SkipBad: int64(skipBad)}
+	source.Backslashes, source.Nulls = c.Bool("backslash-escapes"), c.StringSlice("null")
+	var query job.Query
+	if err := fillSpec(c, &source, &query); err != nil {
+		return input.Reading{}, query, usageError{err}
 	}
-	return reading, nil
+	return input.Reading{Spec: &record.Spec{Source: source, Columns: query.Uses()}, Survey: new(input.Survey)}, query, nil
 }
 
-func fillSpec(c *cli.Context, spec *record.Spec) error {
+func fillSpec(c *cli.Context, spec *job.Source, query *job.Query) error {
 	for _, pair := range [][2]string{{"header", "no-header"}, {"words", "key"}, {"trim", "no-trim"}} {
 		if c.IsSet(pair[0]) && c.IsSet(pair[1]) {
 			return fmt.Errorf("--%s and --%s exclude each other; give one", pair[0], pair[1])
 		}
 	}
 	if c.Bool("header") {
-		spec.Header = record.HasHeader
+		spec.Header = job.HasHeader
 	} else if c.Bool("no-header") {
-		spec.Header = record.NoHeader
+		spec.Header = job.NoHeader
 	}
 	if c.Bool("trim") {
-		spec.Spaces = record.TrimSpaces
+		spec.Spaces = job.TrimSpaces
 	} else if c.Bool("no-trim") {
-		spec.Spaces = record.KeepSpaces
+		spec.Spaces = job.KeepSpaces
 	}
 	switch delimiter := c.String("delimiter"); {
 	case !c.IsSet("delimiter"):
@@ -83,27 +86,26 @@ func fillSpec(c *cli.Context, spec *record.Spec) error {
 		return fmt.Errorf("--decimal-mark %q is neither . nor ,", mark)
 	}
 	for _, field := range c.StringSlice("key") {
-		spec.Keys = append(spec.Keys, record.Field(field))
+		query.Keys = append(query.Keys, job.Field(field))
 	}
-	if spec.Keys == nil && !c.Bool("words") {
-		spec.Keys = []record.Field{"1"}
+	if query.Keys == nil && !c.Bool("words") {
+		query.Keys = []job.Field{"1"}
 	}
 	for _, text := range c.StringSlice("agg") {
-		aggregate, err := record.ParseAggregate(text)
+		aggregate, err := job.ParseAggregate(text)
 		if err != nil {
 			return err
 		}
-		spec.Aggregates = append(spec.Aggregates, aggregate)
+		query.Aggregates = append(query.Aggregates, aggregate)
 	}
-	if spec.Aggregates == nil {
-		spec.Aggregates = []record.Aggregate{{}}
+	if query.Aggregates == nil {
+		query.Aggregates = []job.Aggregate{{Kind: aggregate.Count}}
 	}
-	return spec.Validate()
+	return cmp.Or(spec.Validate(), query.Validate())
 }
 
-// ReadingArgs returns the flags from which Reading would make r.
-func ReadingArgs(r input.Reading) (args []string) {
-	spec := r.Spec
+// ReadingArgs returns the flags from which Reading would make these.
+func ReadingArgs(spec job.Source, query job.Query) (args []string) {
 	add := func(set bool, words ...string) {
 		if set {
 			args = append(args, words...)
@@ -116,22 +118,22 @@ func ReadingArgs(r input.Reading) (args []string) {
 	add(spec.Format != "", "--format", string(spec.Format))
 	add(spec.Delimiter != 0, "--delimiter", delimiter)
 	add(spec.Backslashes, "--backslash-escapes")
-	add(spec.Spaces == record.TrimSpaces, "--trim")
-	add(spec.Spaces == record.KeepSpaces, "--no-trim")
-	add(spec.Header == record.HasHeader, "--header")
-	add(spec.Header == record.NoHeader, "--no-header")
-	add(len(spec.Keys) == 0, "--words")
-	for _, field := range spec.Keys {
-		add(len(spec.Keys) > 1 || field != "1", "--key", string(field))
+	add(spec.Spaces == job.TrimSpaces, "--trim")
+	add(spec.Spaces == job.KeepSpaces, "--no-trim")
+	add(spec.Header == job.HasHeader, "--header")
+	add(spec.Header == job.NoHeader, "--no-header")
+	add(len(query.Keys) == 0, "--words")
+	for _, field := range query.Keys {
+		add(len(query.Keys) > 1 || field != "1", "--key", string(field))
 	}
-	for _, aggregate := range spec.Aggregates {
-		add(len(spec.Aggregates) > 1 || aggregate.Field != "", "--agg", aggregate.String())
+	for _, aggregate := range query.Aggregates {
+		add(len(query.Aggregates) > 1 || aggregate.Field != "", "--agg", aggregate.String())
 	}
 	add(spec.DecimalMark != 0, "--decimal-mark", string(rune(spec.DecimalMark)))
 	for _, null := range spec.Nulls {
 		args = append(args, "--null="+null)
 	}
-	add(r.SkipBad > 0, "--skip-bad", strconv.FormatInt(r.SkipBad, 10))
+	add(spec.SkipBad > 0, "--skip-bad", strconv.FormatInt(spec.SkipBad, 10))
 	add(spec.KeepBlank, "--keep-blank")
 	return args
 }

@@ -26,8 +26,12 @@ func parseBoth(t *testing.T, text string) (decimal.Number, *big.Rat) {
 
 func check(t *testing.T, what string, got decimal.Number, want *big.Rat) {
 	t.Helper()
-	var unpacked decimal.Number
-	if rest := unpacked.Unpack(got.Pack(nil)); len(rest) > 0 || string(unpacked.Append(nil)) != oracle.Decimal(want) {
+	var column decimal.Column
+	column.Append(got)
+	packed := scan.Padded(column.Pack(nil, 0))
+	place, end := []uint32{0}, []uint32{uint32(len(packed))}
+	column.Unpack(packed, place, end)
+	if unpacked := column.At(0); place[0] != end[0] || string(unpacked.Append(nil)) != oracle.Decimal(want) {
 		t.Fatalf("%s is %s, and unpacked %s; want %s", what, got.Append(nil), unpacked.Append(nil), oracle.Decimal(want))
 	}
 }
@@ -79,18 +83,16 @@ func TestNumbersPastTheLimitAreRefused(t *testing.T) {
 	}
 }
 
+var oddTexts = []string{"", "-", ".", "-.", "1", "-0", "1.", ".5", "-.5", "-1234.56", "12345678", "1234567.", "1..2", "1-2",
+	"--1", "+1", "1e3", "1e", "e3", "0x10", "1_000", "1/2", "1\xb0", "12345678.12345678", "NaN", "1.2.3", "-.", "12.3-", "1-.5", "123456789", "1.x"}
+
 func FuzzParse(f *testing.F) {
-	for _, text := range []string{"", "-", ".", "-.", "1", "-0", "1.", ".5", "-.5", "-1234.56", "12345678", "1234567.", "1..2", "1-2",
-		"--1", "+1", "1e3", "1e", "e3", "0x10", "1_000", "1/2", "1\xb0", "12345678.12345678", "NaN"} {
+	for _, text := range oddTexts {
 		f.Add(text)
 	}
 	syntax := regexp.MustCompile(`^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$`)
 	f.Fuzz(func(t *testing.T, text string) {
 		number, err := decimal.Parse([]byte(text))
-		var short decimal.Number
-		if short.ParseShort(scan.Padded([]byte(text+"9.9")), scan.Span{End: uint32(len(text))}) && (err != nil || short.Compare(&number) != 0) {
-			t.Fatalf("%q: ParseShort gives %s, Parse %s and %v", text, short.Append(nil), number.Append(nil), err)
-		}
 		if syntax.MatchString(text) == errors.Is(err, decimal.ErrSyntax) {
 			t.Fatalf("%q: got %v", text, err)
 		}

@@ -1,20 +1,27 @@
 package decimal
 
 import (
-	"encoding/binary"
-	"math/big"
 	"math/bits"
 	"strconv"
 )
+
+// AppendText writes one of c's numbers as Number.Append does.
+func (c *Column) AppendText(dst []byte, i int) []byte {
+	if len(c.wide)+len(c.present) > 0 || c.scale > 0 {
+		n := c.At(i)
+		return n.Append(dst)
+	}
+	if whole := c.ints[i]; uint64(whole) < 10 {
+		return append(dst, '0'+byte(whole))
+	}
+	return strconv.AppendInt(dst, c.ints[i], 10)
+}
 
 // Append writes n with no exponent and no zeros at the end of its fraction. A
 // missing number writes nothing.
 func (n *Number) Append(dst []byte) []byte {
 	if !n.present {
 		return dst
-	}
-	if n.hi == 0 && n.lo < 10 && n.scale == 0 && n.wide == nil {
-		return append(dst, '0'+byte(n.lo))
 	}
 	negative, hi, lo := n.magnitude()
 	if negative {
@@ -23,7 +30,8 @@ func (n *Number) Append(dst []byte) []byte {
 	start := len(dst)
 	switch {
 	case n.wide != nil:
-		if dst = n.wide.Append(dst, 10); n.wide.Sign() < 0 {
+		dst = n.wide.Append(dst, 10)
+		if n.wide.Sign() < 0 {
 			start++
 		}
 	case hi == 0:
@@ -40,7 +48,9 @@ func (n *Number) Append(dst []byte) []byte {
 	dst = append(padLeft(dst, start, int(n.scale)+1), 0)
 	point, end := len(dst)-1-int(n.scale), len(dst)
 	copy(dst[point+1:], dst[point:])
-	for dst[point] = '.'; dst[end-1] == '0'; end-- {
+	dst[point] = '.'
+	for dst[end-1] == '0' {
+		end--
 	}
 	if end-1 == point {
 		end--
@@ -68,61 +78,4 @@ func padLeft(dst []byte, start, width int) []byte {
 		dst[start+i] = '0'
 	}
 	return dst
-}
-
-// A packed number is one byte if it is a small count. Otherwise that byte is
-// one of these forms, with the scale added to the last two.
-const (
-	packedMissing = 128 + iota
-	packedWide
-	packedNegativeWide
-	packed64
-	packed128 = packed64 + maxScale + 1
-)
-
-// Pack writes n in the compact form of spills, which is never stored.
-func (n *Number) Pack(dst []byte) []byte {
-	switch {
-	case !n.present:
-		return append(dst, packedMissing)
-	case n.wide != nil:
-		form, whole := byte(packedWide), n.wide.Bytes()
-		if n.wide.Sign() < 0 {
-			form = packedNegativeWide
-		}
-		dst = binary.LittleEndian.AppendUint32(append(dst, form), uint32(n.scale))
-		return append(binary.LittleEndian.AppendUint32(dst, uint32(len(whole))), whole...)
-	case n.hi == 0 && n.lo < packedMissing && n.scale == 0:
-		return append(dst, byte(n.lo))
-	case n.hi == int64(n.lo)>>63:
-		return binary.AppendVarint(append(dst, packed64+byte(n.scale)), int64(n.lo))
-	}
-	dst = binary.LittleEndian.AppendUint64(append(dst, packed128+byte(n.scale)), n.lo)
-	return binary.LittleEndian.AppendUint64(dst, uint64(n.hi))
-}
-
-// Unpack reads what Pack wrote, and returns the bytes after it.
-func (n *Number) Unpack(src []byte) []byte {
-	form, src := src[0], src[1:]
-	switch {
-	case form < packedMissing:
-		*n = Int(int64(form))
-	case form >= packed128:
-		*n = Number{lo: binary.LittleEndian.Uint64(src), hi: int64(binary.LittleEndian.Uint64(src[8:])), scale: int32(form - packed128), present: true}
-		src = src[16:]
-	case form >= packed64:
-		whole, size := binary.Varint(src)
-		*n = Number{lo: uint64(whole), hi: whole >> 63, scale: int32(form - packed64), present: true}
-		src = src[size:]
-	case form == packedMissing:
-		*n = Number{}
-	default:
-		end := 8 + binary.LittleEndian.Uint32(src[4:])
-		*n = Number{wide: new(big.Int).SetBytes(src[8:end]), scale: int32(binary.LittleEndian.Uint32(src)), present: true}
-		if form == packedNegativeWide {
-			n.wide.Neg(n.wide)
-		}
-		src = src[end:]
-	}
-	return src
 }

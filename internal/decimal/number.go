@@ -6,6 +6,7 @@ package decimal
 
 import (
 	"cmp"
+	"math"
 	"math/big"
 	"math/bits"
 	"sync/atomic"
@@ -34,7 +35,21 @@ var powers = func() (p [20]uint64) {
 // Int returns i as a Number.
 func Int(i int64) Number { return Number{lo: uint64(i), hi: i >> 63, present: true} }
 
-// Int64 returns a count: a Number made by Int, Increment and Add.
+func scaled(whole int64, scale int32) Number {
+	return Number{lo: uint64(whole), hi: whole >> 63, scale: scale, present: true}
+}
+
+// narrow returns n as a whole number at its own scale, if a Column can hold that.
+func (n *Number) narrow() (whole int64, ok bool) {
+	whole = int64(n.lo)
+	return whole, n.wide == nil && n.hi == whole>>63 && isNarrow(whole) && n.scale <= maxNarrowScale
+}
+
+// isNarrow leaves out the two ends of an int64's range, with which Cells marks
+// an empty minimum or maximum.
+func isNarrow(whole int64) bool { return whole != math.MinInt64 && whole != math.MaxInt64 }
+
+// Int64 returns a count: a Number made by Int and Add.
 func (n *Number) Int64() int64 { return int64(n.lo) }
 
 // Missing reports whether n holds no number.
@@ -47,9 +62,6 @@ func (n *Number) Footprint() int {
 	}
 	return 64 + n.wide.BitLen()/8 + int(n.scale)/2
 }
-
-// Increment adds one to a count.
-func (n *Number) Increment() { n.lo, n.present = n.lo+1, true }
 
 // Add adds x to n.
 func (n *Number) Add(x *Number) {

@@ -20,38 +20,8 @@ var (
 	ErrRange  = fmt.Errorf("is past the limit of %d digits on each side of the point", MaxDigits)
 )
 
-// ParseShort reads the commonest numbers, of up to eight bytes like -123.45,
-// with no branch on their digits. It reports false for all else, valid or not.
-// Data must be scan.Padded.
-func (n *Number) ParseShort(data []byte, text scan.Span) bool {
-	size := uint(text.End - text.Start)
-	if size-1 >= 8 {
-		return false
-	}
-	word := scan.Word(data, text.Start) ^ 0x3030303030303030
-	negative := uint64(0)
-	if byte(word) == '-'^'0' {
-		negative = 1
-	}
-	word = word &^ (0xff * negative) << ((64 - 8*size) & 63)
-	size -= uint(negative)
-	scale := 0
-	if other := (word + 0x7676767676767676 | word) & 0x8080808080808080; other != 0 {
-		at := bits.TrailingZeros64(other) & 56
-		if other&(other-1) != 0 || byte(word>>at) != '.'^'0' {
-			return false
-		}
-		before := uint64(1)<<at - 1
-		word = word&^(before<<8|0xff) | word&before<<8
-		scale, size = 7-at/8, size-1
-	}
-	value := eightDigits(word) ^ -negative + negative
-	n.lo, n.hi, n.scale, n.present = value, int64(value)>>63, int32(scale), true
-	if n.wide != nil {
-		n.wide = nil
-	}
-	return size > 0
-}
+// asciiZeros turns the digits of a word into their values, by exclusive or.
+const asciiZeros = 0x3030303030303030
 
 // eightDigits converts eight bytes from 0 to 9, the first lowest.
 func eightDigits(word uint64) uint64 {
@@ -150,7 +120,7 @@ func cutDigits(text []byte) (digits, rest []byte) {
 
 func appendDigits(hi, lo uint64, digits []byte) (_, _ uint64) {
 	for ; len(digits) >= 8; digits = digits[8:] {
-		hi, lo, _ = multiplyAdd(hi, lo, 1e8, eightDigits(scan.Word(digits, 0)^0x3030303030303030))
+		hi, lo, _ = multiplyAdd(hi, lo, 1e8, eightDigits(scan.Word(digits, 0)^asciiZeros))
 	}
 	rest := uint64(0)
 	for _, digit := range digits {

@@ -26,7 +26,7 @@ func Direct(ctx context.Context, job *Job) (tally record.Tally, err error) {
 		}
 		defer totals.Close()
 		job.Progress.Show(func() string { return "sorting and writing the keys" })
-		if err := job.writeManifest(manifest.QueryOf(job.Reading.Spec)); err != nil {
+		if err := job.writeManifest(manifest.QueryOf(job.Query)); err != nil {
 			return err
 		}
 		return job.writePart(files.FirstPart, func(w io.Writer) error { return output.Write(w, totals, job.Result) })
@@ -45,8 +45,8 @@ func (j *Job) Aggregate(ctx context.Context, splits []input.Split) (*group.Total
 	reading := j.Reading
 	reading.Threads = group.Threads(reading.Threads, j.Memory)
 	reading.Progress = j.Progress.ShowBytes("read", files.TotalSize(j.Inputs))
-	totals := group.New(ctx, reading.Spec.Shape(), reading.Threads, j.Memory)
-	tally, err := reading.Records(ctx, splits, totals.Add)
+	totals := group.New(ctx, j.Query.Shape(), reading.Threads, j.Memory)
+	tally, err := reading.Records(ctx, splits, group.Projecting(j.Query, reading.Threads, totals.Add))
 	if err != nil {
 		totals.Close()
 		return nil, tally, err

@@ -60,7 +60,7 @@ func (d *Driver) DryRun(ctx context.Context) error {
 	if last := p.Jobs[len(p.Jobs)-1]; last.Optional {
 		d.Notef("a run skips %s if the parts before it are small", last.Name)
 	}
-	if d.Reading.SkipBad > 0 {
+	if d.Reading.Spec.SkipBad > 0 {
 		d.Notef("a run holds the whole job to --skip-bad; these commands hold each task to it")
 	}
 	script, err := p.Script(d.request)
@@ -91,7 +91,7 @@ func (d *Driver) Run(ctx context.Context) (record.Tally, error) {
 			err = d.runJobs(ctx, p)
 		}
 		if err == nil && d.Options.Own == nil {
-			err = d.writeManifest(manifest.QueryOf(d.Reading.Spec))
+			err = d.writeManifest(manifest.QueryOf(d.Query))
 		}
 		return d.withUsersNames(err)
 	})
@@ -103,7 +103,7 @@ func (d *Driver) prepare(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	r := &plan.Request{Options: d.Options, Site: d.Runner.site(), Reading: d.Reading, Result: d.Result, Overwrite: d.Overwrite}
+	r := &plan.Request{Options: d.Options, Site: d.Runner.site(), Reading: d.Reading, Query: d.Query, Result: d.Result, Overwrite: d.Overwrite}
 	if d.Dir != "" {
 		r.Dir = plan.Absolute(d.Dir, workDir)
 	}
@@ -246,9 +246,9 @@ func (d *Driver) runJob(ctx context.Context, job plan.Job) error {
 	} else if len(d.ran) == 1 {
 		d.tally.Records = result.Counters[local.FrameworkGroup][mapInputRecords]
 	}
-	if d.tally.Bad > d.Reading.SkipBad {
+	if d.tally.Bad > d.Reading.Spec.SkipBad {
 		return fmt.Errorf("more bad records than --skip-bad %d allows: the tasks met %d in all; raise it, or drop it to be shown one",
-			d.Reading.SkipBad, d.tally.Bad)
+			d.Reading.Spec.SkipBad, d.tally.Bad)
 	}
 	if len(result.ReducerRecords) > 1 {
 		d.Notef("%s: %s", job.Name, describeLoads(result.ReducerRecords))

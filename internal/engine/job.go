@@ -13,6 +13,7 @@ import (
 
 	"unskew/internal/files"
 	"unskew/internal/input"
+	"unskew/internal/job"
 	"unskew/internal/manifest"
 	"unskew/internal/message"
 	"unskew/internal/output"
@@ -23,7 +24,8 @@ import (
 type Job struct {
 	Inputs  []files.File
 	Reading input.Reading // its Threads are those of this process
-	Memory  int64         // of this process
+	Query   job.Query
+	Memory  int64 // of this process
 	Result  output.Options
 
 	Dir       string    // for part files and _SUCCESS

@@ -8,9 +8,10 @@ import (
 
 	"unskew/internal/files"
 	"unskew/internal/input"
+	"unskew/internal/job"
 	"unskew/internal/lines"
-	"unskew/internal/partial"
 	"unskew/internal/plan"
+	"unskew/internal/read/layout"
 	"unskew/internal/record"
 )
 
@@ -72,7 +73,7 @@ func (p probe) FindFields() (bool, error) {
 		if in.Layout == nil {
 			return false, nil
 		}
-		if in.Layout.Format == record.JSONL {
+		if in.Layout.Format == job.JSONL {
 			json = append(json, nearest(in))
 		}
 	}
@@ -80,8 +81,8 @@ func (p probe) FindFields() (bool, error) {
 	reading.Survey = nil
 	var mu sync.Mutex
 	var total record.Tally
-	parse := reading.Parsing(func(int, *partial.Batch) error { return nil })
-	_, err := reading.Blocks(p.ctx, input.Whole(json), func(thread int, layout *record.Layout, block *lines.Block) (record.Tally, error) {
+	parse := reading.Parsing(func(int, *record.Batch) error { return nil })
+	_, err := reading.Blocks(p.ctx, input.Whole(json), func(thread int, layout *layout.Layout, block *lines.Block) (record.Tally, error) {
 		tally, err := parse(thread, layout, block)
 		mu.Lock()
 		defer mu.Unlock()
@@ -118,8 +119,10 @@ func tryReading(ctx context.Context, reading input.Reading, inputs []files.File)
 	}
 	blocks := 0
 	reading.Threads, reading.FieldsFound = 1, true
-	_, err := reading.Records(ctx, input.Whole(inputs[:1]), func(int, *partial.Batch) error {
-		if blocks++; blocks > 1 {
+	_, err := reading.Records(ctx, input.Whole(inputs[:1]), func(_ int, b *record.Batch) error {
+		b.ParseNumbers()
+		blocks++
+		if blocks > 1 {
 			return errEnough
 		}
 		return nil

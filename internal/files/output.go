@@ -22,7 +22,7 @@ const (
 const (
 	FirstPart = "part-00000"
 	// ManifestName is the file that says what the parts hold. It is never an input.
-	ManifestName = "_unskew.json"
+	ManifestName = ".unskew.json"
 )
 
 // An Output is a job's result directory. Until Commit it holds only

@@ -12,12 +12,10 @@ import (
 // A feeder is one thread's share of a Totals. Of its budget, the table takes a
 // quarter, runs in memory a third, and merging them the rest.
 type feeder struct {
-	ctx               context.Context
-	budget            int64
-	shape             partial.Shape
-	table             *Table
-	tableKeys, wanted int // how many keys the table was made for, and should be
-	merger            keyRange
+	ctx    context.Context
+	budget int64
+	table  *Table
+	merger *keyRange
 
 	arena   []byte // off the heap; holds the runs in memory
 	held    []run
@@ -29,22 +27,17 @@ const (
 	firstReview  = 1 << 20
 	firstCompact = 32 << 20
 	maxFanIn     = 64
+
+	// In how many runs a key must be, on average, for a larger table to pay, and
+	// for merging the runs to pay.
+	recurring = 4.0 / 3
+	wasteful  = 3
 )
 
 func newFeeder(ctx context.Context, shape partial.Shape, budget int64) *feeder {
-	f := &feeder{ctx: ctx, budget: budget, shape: shape, merger: keyRange{merges: shape.Cells()}}
-	f.table, f.tableKeys = newTables(shape, budget/4, cachedKeys, f.keep), cachedKeys
+	f := &feeder{ctx: ctx, budget: budget, merger: newKeyRange(shape)}
+	f.table = newTables(shape, budget/4, cachedKeys, f.keep)
 	return f
-}
-
-func (f *feeder) add(b *partial.Batch) error {
-	if f.wanted >= 2*f.tableKeys {
-		if err := f.table.Flush(); err != nil {
-			return err
-		}
-		f.table, f.tableKeys = newTables(f.shape, f.budget/4, f.wanted, f.keep), f.wanted
-	}
-	return f.table.Add(b)
 }
 
 func (f *feeder) limit() int { return int(min(f.budget/3, 1<<40)) }
@@ -80,10 +73,13 @@ func (f *feeder) keep(rows partial.Rows) error {
 	if err != nil {
 		return err
 	}
-	switch f.hold(r); {
+	f.hold(r)
+	due := len(f.arena) >= max(f.review, min(f.limit()/8, firstReview))
+	roomForCopy := len(f.arena) < f.limit()/2
+	switch {
 	case len(f.arena) >= f.limit():
 		return f.spill()
-	case len(f.arena) >= max(f.review, min(f.limit()/8, firstReview)) && len(f.arena) < f.limit()/2: // there is room for a second copy
+	case due && roomForCopy:
 		return f.reconsider()
 	}
 	return nil
@@ -96,16 +92,14 @@ func (f *feeder) reconsider() (err error) {
 	cutter, _ := newCutter(f.held, min(f.rangeSize(f.held), 64<<10)) // memory cannot fail
 	f.merger.entries, _ = cutter.next(f.merger.entries[:0])
 	keys := 0
-	for range f.merger.rows {
-		keys++
+	for b := range f.merger.rows {
+		keys += len(b.Keys)
 	}
-	rows := len(f.merger.keys)
-	all := keys * len(f.arena) / len(f.merger.entries)
-	recurring, affordable := 3*rows > 4*keys, all < mostKeys/2 && int64(all)<<10 < f.budget/4
-	if f.table.outgrown && recurring && affordable {
-		f.wanted = min(4*all, mostKeys)
+	timesEach := float64(len(f.merger.keys)) / float64(keys)
+	if timesEach > recurring {
+		f.table.expect(keys * len(f.arena) / len(f.merger.entries))
 	}
-	if rows > 3*keys && len(f.arena) >= min(f.limit()/8, firstCompact) {
+	if timesEach > wasteful && len(f.arena) >= min(f.limit()/8, firstCompact) {
 		err = f.compact()
 	}
 	f.review = 2 * len(f.arena)
@@ -144,7 +138,8 @@ func (f *feeder) spill() error {
 		}
 		f.spilled = f.spilled[:first]
 		err := f.mergeToFile(runs, level+1)
-		if closeFiles(runs); err != nil {
+		closeFiles(runs)
+		if err != nil {
 			return err
 		}
 	}

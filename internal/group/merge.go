@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"unskew/internal/decimal"
-	"unskew/internal/keysort"
 	"unskew/internal/partial"
 	"unskew/internal/scan"
 )
@@ -86,43 +85,36 @@ func (c *cutter) sink(i int) {
 
 // A keyRange is the entries of one range, with the means to merge them.
 type keyRange struct {
-	merges  []partial.Kind
-	entries []byte
-	keys    []scan.Span
-	sorter  keysort.Sorter
+	orderer
+	entries         []byte
+	keys            []scan.Span
+	ends            []uint32 // of the entries
+	cells, cellEnds []uint32 // of some entries, where the next cell starts and the last ends
 }
 
+func newKeyRange(shape partial.Shape) *keyRange { return &keyRange{orderer: orderer{ops: shape.Ops()}} }
+
 // rows yields the range's rows in order, each key once.
-func (r *keyRange) rows(yield func([]byte, []decimal.Number) bool) {
-	data, keys := r.entries, r.keys[:0]
+func (r *keyRange) rows(yield func(*partial.Batch) bool) {
+	data, keys, ends := r.entries, r.keys[:0], r.ends[:0]
 	for at := 0; at < len(data); {
 		var key scan.Span
 		key, at = entryAt(data, at)
-		keys = append(keys, key)
+		keys, ends = append(keys, key), append(ends, uint32(at))
 	}
-	r.keys = keys
-	order, cells := r.sorter.Sort(data, keys), make([]decimal.Number, len(r.merges))
-	var number decimal.Number
-	var ids [keysort.Ahead]uint32
-	for i, fetched := 0, 0; i < len(order); {
-		if i >= fetched {
-			keysort.Prefetch(&ids, order[i:], data, keys)
-			fetched = i + keysort.Ahead
-		}
-		key := keys[order[i].ID]
-		packed := data[key.End:]
-		for cell := range cells {
-			packed = cells[cell].Unpack(packed)
-		}
-		for i++; i < len(order) && order[i].Repeats(); i++ {
-			packed = data[keys[order[i].ID].End:]
-			for cell, merge := range r.merges {
-				packed = number.Unpack(packed)
-				merge.Merge(&cells[cell], &number)
-			}
-		}
-		if !yield(key.In(data), cells) {
-			return
-		}
+	r.keys, r.ends = keys, ends
+	r.orderer.rows(data, keys, r.load)(yield)
+}
+
+func (r *keyRange) load(ids []uint32, columns []*decimal.Column) {
+	if len(columns) == 0 {
+		return
+	}
+	r.cells, r.cellEnds = resize(r.cells, len(ids)), resize(r.cellEnds, len(ids))
+	for i, id := range ids {
+		r.cells[i], r.cellEnds[i] = r.keys[id].End, r.ends[id]
+	}
+	for _, column := range columns {
+		column.Unpack(r.entries, r.cells, r.cellEnds)
 	}
 }

@@ -14,7 +14,7 @@ import (
 //
 // It is a chain of pages. A page is its size and the offset of its last entry,
 // four bytes each, and then entries. An entry is the sizes of its key and its
-// packed cells as uvarints, the key, and the cells.
+// packed cells as uvarints, the key, and the cells, of which a member may have none.
 type run struct {
 	pages    []byte
 	file     *spill.File // in place of pages
@@ -35,39 +35,52 @@ func (r *run) write(rows partial.Rows) error {
 	if r.file != nil {
 		size = filePage
 	}
-	var packed []byte
 	pages, page, last := r.pages, -1, 0
 	endPage := func() {
 		binary.LittleEndian.PutUint32(pages[page:], uint32(len(pages)-page-pageHeader))
 		binary.LittleEndian.PutUint32(pages[page+4:], uint32(last-page-pageHeader))
 		r.pageSize, page = max(r.pageSize, len(pages)-page), -1
 	}
-	for key, cells := range rows {
-		if page < 0 {
-			page, pages = len(pages), append(pages, make([]byte, pageHeader)...)
-		}
-		packed = packed[:0]
-		for i := range cells {
-			packed = cells[i].Pack(packed)
-		}
-		last = len(pages)
-		pages = binary.AppendUvarint(binary.AppendUvarint(pages, uint64(len(key))), uint64(len(packed)))
-		if pages = append(pages, key...); len(packed) == 1 {
-			pages = append(pages, packed[0])
-		} else {
-			pages = append(pages, packed...)
-		}
-		if len(pages)-page >= size {
-			endPage()
+	for b := range rows {
+		for i := range b.Keys {
+			if page < 0 {
+				page, pages = len(pages), append(pages, make([]byte, pageHeader)...)
+			}
+			last = len(pages)
+			pages = appendEntry(pages, b, i)
+			if len(pages)-page >= size {
+				endPage()
+			}
 		}
 	}
 	if page >= 0 {
 		endPage()
 	}
-	if r.pages = pages; r.file != nil && len(pages) >= fileWrite {
+	r.pages = pages
+	if r.file != nil && len(pages) >= fileWrite {
 		return r.flush()
 	}
 	return nil
+}
+
+// oneByte is the first size that takes more as a uvarint.
+const oneByte = 0x80
+
+// appendEntry leaves a byte for each size, which is nearly always enough.
+func appendEntry(dst []byte, b *partial.Batch, i int) []byte {
+	start, key := len(dst), b.Keys[i]
+	dst = scan.Append(append(dst, 0, 0), b.Data, key)
+	for _, column := range b.Cells {
+		dst = column.Pack(dst, i)
+	}
+	keySize, cellsSize := key.Len(), len(dst)-start-2-key.Len()
+	if keySize|cellsSize < oneByte {
+		dst[start], dst[start+1] = byte(keySize), byte(cellsSize)
+		return dst
+	}
+	var room [2 * binary.MaxVarintLen64]byte
+	sizes := binary.AppendUvarint(binary.AppendUvarint(room[:0], uint64(keySize)), uint64(cellsSize))
+	return slices.Replace(dst, start, start+2, sizes...)
 }
 
 // flush moves r's pages to its file.
@@ -81,7 +94,8 @@ func (r *run) flush() error {
 // The cells lie between the two.
 func entryAt(data []byte, at int) (key scan.Span, next int) {
 	keySize, cellsSize := uint64(data[at]), uint64(data[at+1])
-	if at += 2; keySize|cellsSize >= 0x80 {
+	at += 2
+	if keySize|cellsSize >= oneByte {
 		var n, m int
 		keySize, n = binary.Uvarint(data[at-2:])
 		cellsSize, m = binary.Uvarint(data[at-2+n:])

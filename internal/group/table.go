@@ -5,74 +5,74 @@ import (
 
 	"unskew/internal/decimal"
 	"unskew/internal/keyset"
-	"unskew/internal/keysort"
-	"unskew/internal/memory"
 	"unskew/internal/partial"
-	"unskew/internal/prefetch"
 	"unskew/internal/scan"
 )
 
 // A Table combines partials in bounded memory. Whenever it is full it hands its
 // rows, in order, to a function and starts afresh.
 type Table struct {
-	merges   []partial.Kind
 	maxKeys  int
-	maxBytes int // for the text of keys and for numbers past 128 bits
+	maxBytes int // for the text of keys and for numbers that outgrow their cells
+	limit    int // up to maxKeys: the number of keys at which to grow or to flush
 	emit     func(partial.Rows) error
 
 	keys     *keyset.Set
-	cells    []decimal.Number // by key, then cell
-	wide     int              // bytes that cells may point to
-	added    int              // partials since the last flush
-	outgrown bool             // most partials before the last flush had a new key
-	gaveUp   bool             // keys hardly repeated, so they are not looked up
+	cells    []decimal.Cells
+	added    int  // partials since the last flush
+	since    mark // where the last half of the keys began
+	gaveUp   bool // keys hardly repeated, so they are not looked up
+	tryAgain bool // to look them up after the next flush, whatever it shows
 
 	// Distinct values have a table of their own, with no cells, since they may
 	// all differ where their keys do not.
 	members *Table
 
-	sorter  keysort.Sorter
+	orderer orderer
 	ids     []uint32
 	scratch partial.Batch
 }
+
+type mark struct{ keys, added int }
 
 const (
 	stride = 1024 // the most partials that a Table takes between checks for room
 	// A table of cachedKeys stays in the processor's nearest caches. A larger one
 	// pays only if it holds most of the keys there are.
-	cachedKeys = 1 << 16
+	cachedKeys = 1 << 15
 	mostKeys   = 1 << 20
+	// With a budget to spare, keys may take this many bytes each.
+	mostBytesPerKey = 256
 )
 
-// NewTable returns a Table that stays within budget bytes.
+// NewTable returns a Table that stays within budget bytes, and uses them all
+// before it hands on a row.
 func NewTable(shape partial.Shape, budget int64, emit func(partial.Rows) error) *Table {
 	return newTables(shape, budget, mostKeys, emit)
 }
 
-func newTables(shape partial.Shape, budget int64, keys int, emit func(partial.Rows) error) *Table {
-	merges := shape.Cells()
-	if !shape.CarriesValues() {
-		return newTable(merges, budget, keys, emit)
+// newTables returns a Table that passes limit keys only if that looks worth it.
+func newTables(shape partial.Shape, budget int64, limit int, emit func(partial.Rows) error) *Table {
+	if !shape.HasMembers() {
+		return newTable(shape.Ops(), budget, limit, emit)
 	}
-	t, missing := newTable(merges, budget/2, keys, emit), make([]decimal.Number, len(merges))
-	t.members = newTable(nil, budget/2, keys, func(members partial.Rows) error {
-		if len(missing) == 0 {
-			return emit(members)
-		}
-		return emit(func(yield func([]byte, []decimal.Number) bool) {
-			members(func(member []byte, _ []decimal.Number) bool { return yield(member, missing) })
-		})
-	})
+	t := newTable(shape.Ops(), budget/2, limit, emit)
+	t.members = newTable(nil, budget/2, limit, emit)
 	return t
 }
 
-func newTable(merges []partial.Kind, budget int64, keys int, emit func(partial.Rows) error) *Table {
-	const sortBytes, cellBytes = 36, 32
-	t := &Table{merges: merges, emit: emit}
-	perKey := int64(keyset.BytesPerKey + sortBytes + cellBytes*len(merges))
-	t.maxKeys = 1 << (bits.Len64(uint64(min(max(budget*3/4/perKey, 2), int64(keys)))) - 1)
-	t.maxBytes = int(min((budget-perKey*int64(t.maxKeys))*3/4, 256*int64(keys)))
-	t.keys = keyset.New(t.maxKeys)
+func newTable(ops []decimal.Op, budget int64, limit int, emit func(partial.Rows) error) *Table {
+	const sortBytes, cellBytes = 36, 8
+	t := &Table{emit: emit, orderer: orderer{ops: ops}}
+	for _, op := range ops {
+		t.cells = append(t.cells, decimal.Cells{Op: op})
+	}
+	perKey := int64(keyset.BytesPerKey + sortBytes + cellBytes*len(ops))
+	affordable := min(max(budget*3/4/perKey, 2), mostKeys)
+	t.maxKeys = 1 << (bits.Len64(uint64(affordable)) - 1)
+	t.maxBytes = int(min((budget-perKey*int64(t.maxKeys))*3/4, mostBytesPerKey*mostKeys))
+	t.limit = min(limit, t.maxKeys)
+	t.keys = keyset.New(t.maxKeys, len(ops))
 	return t
 }
 
@@ -83,31 +83,38 @@ func (t *Table) Add(b *partial.Batch) error {
 		if err := t.addMembers(b); err != nil {
 			return err
 		}
-		if len(t.merges) == 0 {
+		if len(t.cells) == 0 {
 			keys = t.withoutValues(b)
 		}
 	}
 	for done := 0; done < len(keys); {
-		n, err := t.place(b.Data, keys[done:])
-		if err != nil {
+		if err := t.makeRoom(); err != nil {
 			return err
 		}
-		for cell, merge := range t.merges {
-			var column []decimal.Number
-			if b.Cells[cell] != nil {
-				column = b.Cells[cell][done : done+n]
+		n := t.place(b.Data, keys[done:])
+		for i := range t.cells {
+			if b.Cells[i] == nil {
+				t.cells[i].Merge(t.strip(i), t.ids, nil)
+				continue
 			}
-			t.wide += merge.MergeEach(t.cells[cell:], len(t.merges), t.ids, column)
+			part := b.Cells[i].Slice(done, done+n)
+			t.cells[i].Merge(t.strip(i), t.ids, &part)
 		}
 		done += n
 	}
 	return nil
 }
 
+func (t *Table) strip(cell int) decimal.Strip {
+	words, stride := t.keys.Words()
+	return decimal.Strip{Words: words[cell:], Stride: stride}
+}
+
 func (t *Table) addMembers(b *partial.Batch) error {
+	const batchBytes = 32 << 10
 	for values := b.Values; len(values) > 0; {
 		data, keys := t.scratch.Data[:0], t.scratch.Keys[:0]
-		for ; len(values) > 0 && len(data) < 32*stride; values = values[1:] {
+		for ; len(values) > 0 && len(data) < batchBytes; values = values[1:] {
 			start := uint32(len(data))
 			data = b.AppendMember(data, values[0])
 			keys = append(keys, scan.Span{Start: start, End: uint32(len(data))})
@@ -133,28 +140,53 @@ func (t *Table) withoutValues(b *partial.Batch) []scan.Span {
 	return t.scratch.Keys
 }
 
-// place finds rows for the first n keys, and leaves their numbers in t.ids.
-func (t *Table) place(data []byte, keys []scan.Span) (n int, err error) {
-	if len(t.keys.Keys) == t.maxKeys || len(t.keys.Data)+t.wide > t.maxBytes {
-		if err := t.flush(); err != nil {
-			return 0, err
-		}
+// makeRoom raises the limit or flushes t, if it is full.
+func (t *Table) makeRoom() error {
+	keys, size := len(t.keys.Keys), len(t.keys.Data)
+	for i := range t.cells {
+		size += t.cells[i].Footprint()
 	}
-	keys = keys[:min(len(keys), stride, t.maxKeys-len(t.keys.Keys))]
+	if keys <= t.limit/2 {
+		t.since = mark{keys, t.added}
+	}
+	switch fits := size <= min(t.maxBytes, mostBytesPerKey*t.limit); {
+	case fits && keys < t.limit:
+		return nil
+	case fits && t.limit < t.maxKeys && t.couldHoldAll():
+		t.limit *= 2
+		t.since = mark{keys, t.added}
+		return nil
+	}
+	return t.flush()
+}
+
+// couldHoldAll estimates whether there are at most maxKeys keys. If a tenth of the
+// latest partials found their keys in t, it has about a tenth of them.
+func (t *Table) couldHoldAll() bool {
+	keys := len(t.keys.Keys)
+	partials := t.added - t.since.added
+	found := partials - (keys - t.since.keys)
+	return int64(keys)*int64(partials) <= int64(t.maxKeys)*int64(found)
+}
+
+// expect prepares t for that many keys that keep coming back, if it can hold them.
+func (t *Table) expect(keys int) {
+	if keys < t.maxKeys/2 && t.members == nil {
+		t.limit = max(t.limit, min(2<<bits.Len(uint(keys)), t.maxKeys))
+		t.tryAgain = true
+	}
+}
+
+// place finds rows for the first n keys, and leaves their numbers in t.ids.
+func (t *Table) place(data []byte, keys []scan.Span) (n int) {
+	keys = keys[:min(len(keys), stride, t.limit-len(t.keys.Keys))]
 	if t.gaveUp {
 		t.ids = t.keys.Append(t.ids[:0], data, keys)
 	} else {
 		t.ids = t.keys.Intern(t.ids[:0], data, keys)
 	}
 	t.added += len(keys)
-	have, need := len(t.cells), len(t.keys.Keys)*len(t.merges)
-	if need > cap(t.cells) && need > stride {
-		t.cells = memory.Grow(t.cells, t.maxKeys*len(t.merges)-have)
-	}
-	if t.cells = append(t.cells, make([]decimal.Number, need-have)...); need > stride && !t.gaveUp {
-		prefetch.Rows(t.cells, len(t.merges), t.ids)
-	}
-	return len(keys), nil
+	return len(keys)
 }
 
 // Flush hands on the rows that t holds.
@@ -169,30 +201,29 @@ func (t *Table) flush() error {
 	if t.added == 0 {
 		return nil
 	}
-	order, width, rows := t.sorter.Sort(t.keys.Data, t.keys.Keys), len(t.merges), 0
-	err := t.emit(func(yield func([]byte, []decimal.Number) bool) {
-		var ids [keysort.Ahead]uint32
-		for i, fetched := 0, 0; i < len(order); rows++ {
-			if i >= fetched {
-				prefetch.Rows(t.cells, width, keysort.Prefetch(&ids, order[i:], t.keys.Data, t.keys.Keys))
-				fetched = i + keysort.Ahead
-			}
-			id := int(order[i].ID)
-			cells := t.cells[id*width:][:width]
-			for i++; i < len(order) && order[i].Repeats(); i++ {
-				for cell, merge := range t.merges {
-					merge.Merge(&cells[cell], &t.cells[int(order[i].ID)*width+cell])
-				}
-			}
-			if !yield(t.keys.Keys[id].In(t.keys.Data), cells) {
+	rows := 0
+	err := t.emit(func(yield func(*partial.Batch) bool) {
+		for b := range t.orderer.rows(t.keys.Data, t.keys.Keys, t.load) {
+			rows += len(b.Keys)
+			if !yield(b) {
 				return
 			}
 		}
 	})
 	// The sort brings equal keys together even when they were not looked up, so
 	// it also tells when looking them up would pay again.
-	t.gaveUp, t.outgrown = rows > t.added-t.added/4, rows > t.added/2
+	seldomRepeated := rows > t.added-t.added/4
+	t.gaveUp, t.tryAgain = seldomRepeated && !t.tryAgain, false
 	t.keys.Reset()
-	t.cells, t.wide, t.added = t.cells[:0], 0, 0
+	for i := range t.cells {
+		t.cells[i].Reset()
+	}
+	t.added = 0
 	return err
+}
+
+func (t *Table) load(ids []uint32, columns []*decimal.Column) {
+	for i, column := range columns {
+		t.cells[i].Gather(column, t.strip(i), ids)
+	}
 }

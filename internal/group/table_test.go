@@ -1,7 +1,6 @@
 package group
 
 import (
-	"io"
 	"strconv"
 	"testing"
 
@@ -10,11 +9,11 @@ import (
 	"unskew/internal/scan"
 )
 
-var counts = partial.Shape{Columns: 1, Kinds: []partial.Kind{partial.Sum}}
+var counts = partial.Counts
 
 // countsOf returns a batch of n records, whose keys go round.
 func countsOf(n, keys int) *partial.Batch {
-	b := &partial.Batch{Cells: make([][]decimal.Number, 1)}
+	b := &partial.Batch{Cells: make([]*decimal.Column, 1)}
 	for i := range n {
 		start := len(b.Data)
 		b.Data = strconv.AppendInt(b.Data, int64(i%keys), 10)
@@ -27,8 +26,8 @@ func countsOf(n, keys int) *partial.Batch {
 func TestCombiningIsGivenUpAndTakenUpAgain(t *testing.T) {
 	rows := 0
 	table := NewTable(counts, 200<<10, func(all partial.Rows) error {
-		for range all {
-			rows++
+		for b := range all {
+			rows += len(b.Keys)
 		}
 		return nil
 	})
@@ -54,13 +53,14 @@ func feed(t *testing.T, budget int64, keys, rounds int, check func(*feeder)) {
 	}
 	check(totals.feeders[0])
 	rows := 0
-	err := totals.Print(io.Discard, func(dst []byte, all partial.Rows) []byte {
-		for key, cells := range all {
-			if rows++; cells[0].Int64() != int64(rounds) {
-				t.Errorf("key %s counts %d", key, cells[0].Int64())
+	err := totals.Each(func(_ int, b *partial.Batch) error {
+		rows += len(b.Keys)
+		for i, key := range b.Keys {
+			if count := b.Cells[0].At(i); count.Int64() != int64(rounds) {
+				t.Errorf("key %s counts %d", key.In(b.Data), count.Int64())
 			}
 		}
-		return dst
+		return nil
 	})
 	if err != nil || rows != keys {
 		t.Errorf("%d rows, %v", rows, err)
@@ -77,8 +77,8 @@ func TestMemoryGrowsWithKeysAndNotWithRecords(t *testing.T) {
 
 func TestTheTableGrowsToHoldKeysThatKeepComingBack(t *testing.T) {
 	feed(t, 1<<30, 100_000, 8, func(f *feeder) {
-		if f.table.maxKeys < 100_000 {
-			t.Errorf("the table holds %d keys", f.table.maxKeys)
+		if len(f.table.keys.Keys) != 100_000 {
+			t.Errorf("the table holds %d keys", len(f.table.keys.Keys))
 		}
 	})
 }
@@ -100,12 +100,12 @@ func TestKnownKeysNeedNoAllocation(t *testing.T) {
 
 func TestOneTinyNumberDoesNotKeepASumWide(t *testing.T) {
 	batch, flushes := countsOf(20_000, 1), 0
-	for range batch.Keys {
-		batch.Cells[0] = append(batch.Cells[0], decimal.Int(1))
-	}
-	batch.Cells[0][0], _ = decimal.Parse([]byte("1e-4000"))
+	tiny, _ := decimal.Parse([]byte("1e-4000"))
+	batch.Cells = partial.NewCells(1)
+	batch.Cells[0].Append(tiny)
+	batch.Cells[0].AppendColumn(nil, len(batch.Keys)-1)
 	table := NewTable(counts, 16<<20, func(partial.Rows) error { flushes++; return nil })
-	if err := table.Add(batch); err != nil || flushes != 1 || table.cells[0].Footprint() > 0 {
+	if err := table.Add(batch); err != nil || flushes != 1 || table.cells[0].Footprint() > 100 {
 		t.Errorf("%d flushes, and the sum points to %d bytes (%v)", flushes, table.cells[0].Footprint(), err)
 	}
 }

@@ -2,23 +2,21 @@
 // threads.
 //
 // One big hash table would miss the cache on nearly every record. Instead each
-// thread has a Table small enough to stay in cache, which absorbs the frequent
-// keys and is sorted into a run whenever it fills. Runs stay in memory or go to
+// thread has a Table that stays small unless it can hold most of the keys. It
+// absorbs the frequent ones, and is sorted into a run whenever it fills.
+// Runs stay in memory or go to
 // spill files. At the end they are cut into ranges of keys, and the threads sort,
 // merge and print one range each, so that the output comes in order.
 package group
 
 import (
-	"bytes"
 	"context"
 	"io"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
 
-	"unskew/internal/decimal"
 	"unskew/internal/partial"
-	"unskew/internal/scan"
 )
 
 // Totals holds the merged partials of a job. Close frees them.
@@ -49,7 +47,7 @@ func (t *Totals) feeder(thread int) *feeder {
 }
 
 // Add merges a batch. Different threads may call it at the same time.
-func (t *Totals) Add(thread int, b *partial.Batch) error { return t.feeder(thread).add(b) }
+func (t *Totals) Add(thread int, b *partial.Batch) error { return t.feeder(thread).table.Add(b) }
 
 // Close frees all that t holds.
 func (t *Totals) Close() {
@@ -64,7 +62,10 @@ func (t *Totals) Close() {
 func (t *Totals) Print(w io.Writer, print partial.Printer) error {
 	texts := make([][]byte, len(t.feeders))
 	return t.drain(func(thread int, rows partial.Rows, awaitTurn func() error) error {
-		texts[thread] = print(texts[thread][:0], rows)
+		texts[thread] = texts[thread][:0]
+		for b := range rows {
+			texts[thread] = print(texts[thread], b)
+		}
 		if err := awaitTurn(); err != nil || len(texts[thread]) == 0 {
 			return err
 		}
@@ -72,6 +73,21 @@ func (t *Totals) Print(w io.Writer, print partial.Printer) error {
 		return err
 	})
 }
+
+// Each passes the rows to visit, on several threads and in no order, and closes t.
+func (t *Totals) Each(visit func(thread int, b *partial.Batch) error) error {
+	return t.drain(func(thread int, rows partial.Rows, _ func() error) error {
+		for b := range rows {
+			if err := visit(thread, b); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// Threads returns how many threads t has.
+func (t *Totals) Threads() int { return len(t.feeders) }
 
 // drain passes each range to visit, on several threads. AwaitTurn returns when
 // the visits to all earlier ranges are over.
@@ -84,12 +100,12 @@ func (t *Totals) drain(visit func(thread int, rows partial.Rows, awaitTurn func(
 	var mu sync.Mutex
 	previous := make(chan struct{})
 	close(previous)
-	group, ctx := errgroup.WithContext(t.ctx)
+	threads, ctx := errgroup.WithContext(t.ctx)
 	for thread := range t.feeders {
-		group.Go(func() (err error) {
-			r := &keyRange{merges: t.shape.Cells()}
+		threads.Go(func() (err error) {
+			r := newKeyRange(t.shape)
 			if f := t.feeders[thread]; f != nil {
-				r = &f.merger
+				r = f.merger
 			}
 			for ctx.Err() == nil {
 				mu.Lock()
@@ -108,7 +124,7 @@ func (t *Totals) drain(visit func(thread int, rows partial.Rows, awaitTurn func(
 			return context.Cause(ctx)
 		})
 	}
-	return group.Wait()
+	return threads.Wait()
 }
 
 func await(ctx context.Context, turn <-chan struct{}) error {
@@ -122,13 +138,13 @@ func await(ctx context.Context, turn <-chan struct{}) error {
 
 // cut empties the tables, and returns a cutter over all runs.
 func (t *Totals) cut() (*cutter, error) {
-	var group errgroup.Group
+	var threads errgroup.Group
 	for _, f := range t.feeders {
 		if f != nil {
-			group.Go(f.table.Flush)
+			threads.Go(f.table.Flush)
 		}
 	}
-	if err := group.Wait(); err != nil {
+	if err := threads.Wait(); err != nil {
 		return nil, err
 	}
 	var runs []run
@@ -141,57 +157,4 @@ func (t *Totals) cut() (*cutter, error) {
 		}
 	}
 	return newCutter(runs, size)
-}
-
-// CountDistinct replaces the values of each Distinct aggregate by their number.
-func (t *Totals) CountDistinct() error {
-	if !t.shape.CarriesValues() {
-		return nil
-	}
-	// The values of a key may span many ranges, so each range's counts are
-	// partials of a second aggregation.
-	counted := New(t.ctx, t.shape.Counted(), len(t.feeders), t.memory/4)
-	batches := make([]partial.Batch, len(t.feeders))
-	err := t.drain(func(thread int, rows partial.Rows, _ func() error) error {
-		countMembers(&batches[thread], t.shape, rows)
-		return counted.Add(thread, &batches[thread])
-	})
-	*t = *counted
-	return err
-}
-
-// countMembers fills b with a partial for each key in rows.
-func countMembers(b *partial.Batch, shape partial.Shape, rows partial.Rows) {
-	var counters, moved []int // by aggregate, its Counted cell; by old cell, its new place
-	width := 0
-	for _, kind := range shape.Kinds {
-		counters = append(counters, width)
-		for i := range kind.Cells() {
-			moved = append(moved, width+i)
-		}
-		width += max(kind.Cells(), 1)
-	}
-	if b.Cells == nil {
-		b.Cells = make([][]decimal.Number, width)
-	}
-	b.Data, b.Keys = b.Data[:0], b.Keys[:0]
-	for row, cells := range rows {
-		flat, aggregate, value := partial.CutMember(row)
-		last := len(b.Keys) - 1
-		if last < 0 || !bytes.Equal(flat, b.Keys[last].In(b.Data)) {
-			b.Keys = append(b.Keys, scan.Span{Start: uint32(len(b.Data)), End: uint32(len(b.Data) + len(flat))})
-			b.Data, last = append(b.Data, flat...), last+1
-			for cell, column := range b.Cells {
-				b.Cells[cell] = append(column[:last], decimal.Number{})
-			}
-		}
-		if value != nil {
-			b.Cells[counters[aggregate]][last].Increment()
-			continue
-		}
-		for cell, place := range moved {
-			b.Cells[place][last] = cells[cell]
-		}
-	}
-	b.Data = scan.Padded(b.Data)
 }

@@ -11,7 +11,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"unskew/internal/files"
-	"unskew/internal/partial"
+	"unskew/internal/job"
 	"unskew/internal/record"
 )
 
@@ -24,9 +24,10 @@ func read(t *testing.T, name, text string, spec record.Spec, splitSize int64) st
 	var records []string
 	splits, err := (&Reading{Spec: &spec}).Plan(t.Context(), []files.File{{Path: name, Size: int64(len(text))}}, Cut{Size: splitSize, CSV: true})
 	if err == nil {
-		_, err = (&Reading{Spec: &spec}).Records(t.Context(), splits, func(_ int, b *partial.Batch) error {
-			for i, key := range b.Keys {
-				records = append(records, fmt.Sprintf("%s=%s", key.In(b.Data), b.Cells[0][i].Append(nil)))
+		_, err = (&Reading{Spec: &spec}).Records(t.Context(), splits, func(_ int, b *record.Batch) error {
+			b.ParseNumbers()
+			for i, key := range b.Columns[0] {
+				records = append(records, fmt.Sprintf("%s=%s", key.In(b.Data), b.Numbers(1).AppendText(nil, i)))
 			}
 			return nil
 		})
@@ -37,8 +38,8 @@ func read(t *testing.T, name, text string, spec record.Spec, splitSize int64) st
 	return strings.Join(records, " ")
 }
 
-func sumOf(key, number record.Field) record.Spec {
-	return record.Spec{Keys: []record.Field{key}, Aggregates: []record.Aggregate{{Kind: partial.Sum, Field: number}}}
+func sumOf(key, number job.Field) record.Spec {
+	return record.Spec{Columns: []job.Use{{Field: key, AsText: true}, {Field: number, AsNumber: true}}}
 }
 
 const clean = "city,sales\nOslo,1.5\nLima,2\n"
@@ -69,7 +70,7 @@ func TestFilesAsPeopleSaveThemGiveTheCleanResult(t *testing.T) {
 		for _, spec := range []record.Spec{sumOf("city", "sales"), sumOf("1", "2")} {
 			for _, splitSize := range []int64{1, 7, 1 << 20} {
 				if got := read(t, name, text, spec, splitSize); got != "Oslo=1.5 Lima=2" {
-					t.Errorf("%s by %s in splits of %d: %s", name, spec.Keys[0], splitSize, got)
+					t.Errorf("%s by %s in splits of %d: %s", name, spec.Columns[0].Field, splitSize, got)
 				}
 			}
 		}
@@ -81,7 +82,7 @@ func TestAFileOfEmptyRowsHasNoRecords(t *testing.T) {
 	for _, text := range []string{"", "\ufeff", "\n\n", ",\n,\n", " \n,"} {
 		for _, spec := range []record.Spec{sumOf("city", "sales"), sumOf("1", "2")} {
 			if got := read(t, "a.csv", text, spec, 1); got != "" {
-				t.Errorf("%q by %s: %s", text, spec.Keys[0], got)
+				t.Errorf("%q by %s: %s", text, spec.Columns[0].Field, got)
 			}
 		}
 	}

@@ -14,13 +14,15 @@ import (
 	"unskew/internal/codec"
 	"unskew/internal/files"
 	"unskew/internal/lines"
+	"unskew/internal/message"
 	"unskew/internal/partial"
+	"unskew/internal/read/layout"
 	"unskew/internal/record"
 )
 
 // A Description is what the start of a file tells about it.
 type Description struct {
-	Layout *record.Layout
+	Layout *layout.Layout
 	Codec  string // the suffix of its compression format, whatever its name; "" if it has none
 	UTF16  bool
 }
@@ -99,7 +101,7 @@ func (r *Reading) openStream(split Split) (*source, error) {
 // describe decodes a file from its start, and reads on to its first record.
 func (r *Reading) describe(file files.File, s *source) error {
 	fromHadoop := file.Path == files.Stdin && r.Origin.File != ""
-	head := record.Head{Name: r.name(Split{File: file}), Framed: fromHadoop, Midway: fromHadoop && r.Origin.Start > 0}
+	head := layout.Head{Name: r.name(Split{File: file}), Framed: fromHadoop, Midway: fromHadoop && r.Origin.Start > 0}
 	if err := extend(&head, s.stream); err != nil {
 		return err
 	}
@@ -107,7 +109,7 @@ func (r *Reading) describe(file files.File, s *source) error {
 		return err
 	}
 	if r.Spec == nil {
-		s.Layout, s.stream = &record.Layout{}, rejoin(head, 0, s.stream)
+		s.Layout, s.stream = &layout.Layout{}, rejoin(head, 0, s.stream)
 		return nil
 	}
 	if err := s.transcode(&head); err != nil {
@@ -125,7 +127,7 @@ func (r *Reading) describe(file files.File, s *source) error {
 
 // decompress makes head and the stream those of the file's text, or refuses a
 // file that has none.
-func (s *source) decompress(head *record.Head) error {
+func (s *source) decompress(head *layout.Head) error {
 	if !head.Framed {
 		s.Codec = codecOf(*head)
 	}
@@ -145,7 +147,7 @@ func (s *source) decompress(head *record.Head) error {
 	return refuseForeign(*head)
 }
 
-func (s *source) transcode(head *record.Head) error {
+func (s *source) transcode(head *layout.Head) error {
 	s.UTF16 = !head.Midway && isUTF16(head.Data)
 	if !s.UTF16 {
 		return nil
@@ -157,21 +159,21 @@ func (s *source) transcode(head *record.Head) error {
 }
 
 // restart takes a new head from a stream that decodes the old one.
-func (s *source) restart(head *record.Head, decoded io.Reader) error {
+func (s *source) restart(head *layout.Head, decoded io.Reader) error {
 	s.stream, head.Data = decoded, nil
 	return extend(head, decoded)
 }
 
-func (s *source) sniff(spec *record.Spec, head *record.Head) (err error) {
+func (s *source) sniff(spec *record.Spec, head *layout.Head) (err error) {
 	for {
-		s.Layout, err = spec.Sniff(*head)
-		if fault, ok := errors.AsType[*lines.Fault](err); ok {
+		s.Layout, err = layout.Sniff(spec, *head)
+		if fault, ok := errors.AsType[*message.Fault](err); ok {
 			return faultInHead(*head, fault)
 		}
 		if err == nil {
 			return nil
 		}
-		if !errors.Is(err, record.ErrShortHead) {
+		if !errors.Is(err, layout.ErrShortHead) {
 			return fmt.Errorf("%s: %w", head.Name, err)
 		}
 		if err := extend(head, s.stream); err != nil {
@@ -180,7 +182,7 @@ func (s *source) sniff(spec *record.Spec, head *record.Head) (err error) {
 	}
 }
 
-func faultInHead(head record.Head, fault *lines.Fault) error {
+func faultInHead(head layout.Head, fault *message.Fault) error {
 	line := 1 + lines.Breaks(head.Data[:fault.At])
 	if head.Midway {
 		return fmt.Errorf("%s, line %d of a later split: %w", head.Name, line, fault)

@@ -11,16 +11,19 @@ import (
 
 	"unskew/internal/files"
 	"unskew/internal/lines"
-	"unskew/internal/record"
+	"unskew/internal/read/layout"
 )
 
-// A Split is a whole file or, if it has a Layout, the records whose first byte
+// A Split is a whole file or, if it has a Layout, a range of its bytes. The format
+// says which records a range owns. For lines those are the ones whose first byte
 // p has Start < p ≤ End, and the first record if Start is Layout.Body.
 type Split struct {
 	File       files.File
 	Start, End int64          `json:",omitempty"`
-	Layout     *record.Layout `json:",omitempty"`
+	Layout     *layout.Layout `json:",omitempty"`
 }
+
+func (s Split) startsFile() bool { return s.Layout == nil || s.Start == s.Layout.Body }
 
 // Size returns the stored bytes that s covers, or -1 for a stream.
 func (s Split) Size() int64 {

@@ -10,7 +10,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"unskew/internal/files"
-	"unskew/internal/record"
+	"unskew/internal/read/layout"
 )
 
 // A Survey compares the layouts of a job's files as they are opened, and keeps
@@ -24,17 +24,17 @@ type Survey struct {
 
 type surveyed struct {
 	name   string
-	layout *record.Layout
+	layout *layout.Layout
 }
 
 // AddStream keeps the note on a stream that has been read from a copy.
-func (s *Survey) AddStream(stream files.File, layout *record.Layout) {
+func (s *Survey) AddStream(stream files.File, layout *layout.Layout) {
 	_ = s.add(stream, (&Reading{}).name(Split{File: stream}), layout) // a stream has no neighbours
 }
 
 // add refuses a file whose content suggests another format than its neighbour's
 // does, since one of the two guesses is likely wrong.
-func (s *Survey) add(stored files.File, name string, layout *record.Layout) error {
+func (s *Survey) add(stored files.File, name string, layout *layout.Layout) error {
 	if s == nil {
 		return nil
 	}

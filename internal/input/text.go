@@ -10,13 +10,13 @@ import (
 
 	"unskew/internal/codec"
 	"unskew/internal/partial"
-	"unskew/internal/record"
+	"unskew/internal/read/layout"
 )
 
 const firstRead = 4 << 10
 
 // extend doubles head, or takes it to the end of the stream.
-func extend(head *record.Head, stream io.Reader) error {
+func extend(head *layout.Head, stream io.Reader) error {
 	more := int64(max(len(head.Data), firstRead))
 	buffer := bytes.NewBuffer(slices.Grow(head.Data, int(more)+bytes.MinRead))
 	n, err := buffer.ReadFrom(io.LimitReader(stream, more))
@@ -25,7 +25,7 @@ func extend(head *record.Head, stream io.Reader) error {
 }
 
 // rejoin returns a stream as it was before head was taken off it, from an offset on.
-func rejoin(head record.Head, offset int64, rest io.Reader) io.Reader {
+func rejoin(head layout.Head, offset int64, rest io.Reader) io.Reader {
 	if head.Whole {
 		return bytes.NewReader(head.Data[offset:])
 	}
@@ -34,8 +34,8 @@ func rejoin(head record.Head, offset int64, rest io.Reader) io.Reader {
 
 // codecOf returns the suffix of a file's codec, or "". Its first bytes tell
 // or, for the formats that have no magic number, its name.
-func codecOf(head record.Head) string {
-	_, byName := record.Suffixes(head.Name)
+func codecOf(head layout.Head) string {
+	_, byName := layout.Suffixes(head.Name)
 	if byMagic := codec.Detect(head.Data); byMagic != "" && !isKeyed(head) {
 		return byMagic
 	}
@@ -44,7 +44,7 @@ func codecOf(head record.Head) string {
 
 // isKeyed reports whether a file starts with a line of partials, whose key may
 // be any bytes, a magic number among them.
-func isKeyed(head record.Head) bool { return partial.StartsWithLine(head.Data) }
+func isKeyed(head layout.Head) bool { return partial.StartsWithLine(head.Data) }
 
 // isUTF16 looks for a byte order mark, and also for a line end in two bytes or
 // none at all: keys may be any bytes, FF FE among them.
@@ -91,7 +91,7 @@ var foreignFormats = []struct {
 }
 
 // refuseForeign fails for a file that is not lines of text, once decompressed.
-func refuseForeign(head record.Head) error {
+func refuseForeign(head layout.Head) error {
 	if isTar(head.Data) {
 		return fmt.Errorf("%s: this is a tar archive; unpack it", head.Name)
 	}
@@ -107,7 +107,7 @@ func isTar(head []byte) bool {
 	return len(head) > at && head[at-1] == 0 && bytes.HasPrefix(head[at:], []byte("ustar"))
 }
 
-func nameForeign(head record.Head) error {
+func nameForeign(head layout.Head) error {
 	for _, format := range foreignFormats {
 		if bytes.HasPrefix(head.Data, []byte(format.magic)) && bytes.Contains(head.Data, []byte(format.witness)) {
 			return errors.New("this is " + format.message)

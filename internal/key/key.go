@@ -1,7 +1,7 @@
 // Package key gives every key, whatever its bytes and columns, one flat form.
 //
 // A flat key is its columns with Separator between them, and each byte below
-// Limit written as two: escape, then the byte plus 0x40. Flat keys have no tab
+// Limit written as two: Escape, then the byte plus 0x40. Flat keys have no tab
 // or line break, compare as their columns do, and for nearly every key of one
 // column are the key itself.
 package key
@@ -19,7 +19,8 @@ const (
 	Reserved = 0x00
 	// Separator stands between columns.
 	Separator = 0x01
-	escape    = 0x02
+	// Escape comes before each byte that does not stand for itself.
+	Escape = 0x02
 	// Limit is the lowest byte that stands for itself.
 	Limit = '\r' + 1
 )
@@ -34,7 +35,7 @@ func Flatten(dst, column []byte) []byte {
 	}
 	for _, c := range column {
 		if c < Limit {
-			dst = append(dst, escape, c+0x40)
+			dst = append(dst, Escape, c+0x40)
 		} else {
 			dst = append(dst, c)
 		}
@@ -45,7 +46,7 @@ func Flatten(dst, column []byte) []byte {
 // Restore appends the bytes of one flat column.
 func Restore(dst, flat []byte) []byte {
 	for {
-		before, after, found := bytes.Cut(flat, []byte{escape})
+		before, after, found := bytes.Cut(flat, []byte{Escape})
 		if dst = append(dst, before...); !found {
 			return dst
 		}
@@ -63,7 +64,7 @@ func Valid(flat []byte, columns int) bool {
 		case c >= Limit:
 		case c == Separator:
 			columns--
-		case c == escape && i+1 < len(flat) && flat[i+1]-0x40 < Limit:
+		case c == Escape && i+1 < len(flat) && flat[i+1]-0x40 < Limit:
 			i++
 		default:
 			return false

@@ -10,7 +10,6 @@ import (
 	"math/bits"
 
 	"unskew/internal/memory"
-	"unskew/internal/prefetch"
 	"unskew/internal/scan"
 )
 
@@ -56,21 +55,6 @@ func (s *Sorter) Sort(data []byte, keys []scan.Span) []Entry {
 	}
 	s.data, s.keys = nil, nil
 	return s.entries
-}
-
-// Ahead is how many entries Prefetch takes at a time.
-const Ahead = 128
-
-// Prefetch asks for the text of the first Ahead entries, which in sorted order
-// lies all over data, and returns their IDs in ids.
-func Prefetch(ids *[Ahead]uint32, entries []Entry, data []byte, keys []scan.Span) []uint32 {
-	var starts [Ahead]uint32
-	n := min(len(entries), Ahead)
-	for i, entry := range entries[:n] {
-		ids[i], starts[i] = entry.ID, keys[entry.ID].Start
-	}
-	prefetch.Text(data, keys[ids[0]].Len()+2, starts[:n])
-	return ids[:n]
 }
 
 // sortFrom sorts entries whose keys agree in their first depth bytes.

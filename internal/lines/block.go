@@ -2,6 +2,7 @@ package lines
 
 import (
 	"bytes"
+	"iter"
 	"slices"
 
 	"unskew/internal/scan"
@@ -12,6 +13,7 @@ type Block struct {
 	Data   []byte      // the lines, each with an end; scan.Padded
 	Lines  []scan.Span // without their ends
 	Ends   scan.Mask   // each CR and LF that is part of a line end
+	CRLFs  int         // how many lines end in both
 	Offset int64       // of Data in the file
 	Index  int         // among the Reader's blocks, from 0
 
@@ -19,11 +21,14 @@ type Block struct {
 	Separators scan.Mask // those outside quotes
 
 	// For CSV only.
-	Quotes scan.Mask // those that open or close a field, or are doubled in it
-	Strays bool      // some other quote is text
-	Folded bool      // a quoted field holds a line break
+	HasQuotes bool      // if not, the rest means nothing
+	Quotes    scan.Mask // those that open or close a field, or are doubled in it
+	Strays    bool      // some other quote is text
+	Folded    bool      // a quoted field holds a line break
 
+	marked    bool
 	positions []uint32
+	controls  scan.Mask
 }
 
 // Height returns the number of lines that an editor would show.
@@ -32,6 +37,46 @@ func (b *Block) Height() int {
 		return Breaks(b.Data)
 	}
 	return len(b.Lines)
+}
+
+// Line returns the text of a line.
+func (b *Block) Line(i int) []byte { return b.Lines[i].In(b.Data) }
+
+// Fields yields the fields of a table's line, as they are written.
+func (b *Block) Fields(line scan.Span) iter.Seq[scan.Span] {
+	return func(yield func(scan.Span) bool) {
+		for start := line.Start; start <= line.End; {
+			end := uint32(b.Separators.NextBefore(int(start), int(line.End)))
+			if !yield(scan.Span{Start: start, End: end}) {
+				return
+			}
+			start = end + 1
+		}
+	}
+}
+
+// HasControls reports whether a byte below limit is neither a line end nor
+// marked in a mask, such as that of the separators.
+func (b *Block) HasControls(limit byte, besides scan.Mask) bool {
+	b.controls = b.controls.Below(b.Data, limit)
+	ends, besides, found := b.Ends[:len(b.controls)], besides[:len(b.controls)], uint64(0)
+	for i, controls := range b.controls {
+		found |= controls &^ (ends[i] | besides[i])
+	}
+	return found != 0
+}
+
+// mark finds the line ends and the separators. Quotes are looked for only if
+// HasQuotes is set.
+func (b *Block) mark(dialect Dialect) {
+	b.Ends = b.Ends.Match(b.Data, '\n', '\r')
+	if dialect.Separator != 0 {
+		b.Separators = b.Separators.Match(b.Data, dialect.Separator, dialect.Separator)
+	}
+	if b.HasQuotes {
+		b.hideQuoted(dialect)
+	}
+	b.marked = true
 }
 
 // Breaks counts the line ends in text.
@@ -54,11 +99,15 @@ func (b *Block) after(end int) int {
 }
 
 func (b *Block) truncate(size int, dialect Dialect) {
-	b.Data, b.Ends = scan.Padded(b.Data[:size]), b.Ends.Truncate(size)
+	b.Data = scan.Padded(b.Data[:size])
+	if !b.marked {
+		return
+	}
+	b.Ends = b.Ends.Truncate(size)
 	if dialect.Separator != 0 {
 		b.Separators = b.Separators.Truncate(size)
 	}
-	if dialect.Quoted {
+	if b.HasQuotes {
 		b.Quotes = b.Quotes.Truncate(size)
 	}
 }
@@ -101,7 +150,7 @@ func (b *Block) findLines() {
 			lines[i] = scan.Span{Start: start, End: end}
 			start = end + 1
 		}
-		b.Lines = lines
+		b.Lines, b.CRLFs = lines, 0
 		return
 	}
 	n := 0
@@ -113,5 +162,5 @@ func (b *Block) findLines() {
 		lines[n] = scan.Span{Start: start, End: end}
 		n, start = n+1, end+1
 	}
-	b.Lines = lines[:n]
+	b.Lines, b.CRLFs = lines[:n], len(ends)-n
 }

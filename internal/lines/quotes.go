@@ -85,3 +85,33 @@ func runningParity(x uint64) uint64 {
 	x ^= x << 16
 	return x ^ x<<32
 }
+
+// Unquote appends the contents of a quoted field. It reports false if field is
+// not one: if it has no quote at its start, or goes on after the closing one.
+func Unquote(dst, field []byte, backslashes bool) (_ []byte, ok bool) {
+	if len(field) == 0 || field[0] != '"' {
+		return dst, false
+	}
+	for at := 1; at < len(field); at++ {
+		c := field[at]
+		if at == len(field)-1 {
+			return dst, c == '"'
+		}
+		next := field[at+1]
+		switch {
+		case c == '"' && next != '"':
+			return dst, false
+		case c == '"', c == '\\' && backslashes && (next == '"' || next == '\\'):
+			c = next
+			at++
+		}
+		dst = append(dst, c)
+	}
+	return dst, false
+}
+
+// IsQuoted reports whether field is a whole quoted one.
+func IsQuoted(field []byte) bool {
+	_, ok := Unquote(nil, field, false)
+	return ok
+}

@@ -91,6 +91,9 @@ func (r *Reader) Read(b *Block) error {
 	if err != nil {
 		return err
 	}
+	if !b.marked {
+		b.mark(r.opt.Dialect)
+	}
 	b.findLines()
 	if r.opt.InnerBOMs {
 		b.dropBOMs()
@@ -130,16 +133,9 @@ func (r *Reader) cut(b *Block) error {
 		if r.drained && len(b.Data) == 0 {
 			break
 		}
-		size := r.wholeLines(b)
-		if first := b.Ends.Next(0); first > r.opt.MaxLine || first < 0 && len(b.Data) > r.opt.MaxLine+1 {
-			return ErrTooLong
-		}
-		if r.opt.Separator != 0 {
-			if wide := b.firstTooWide(); wide == 0 {
-				return ErrTooWide
-			} else if wide > 0 {
-				size = min(size, wide)
-			}
+		size, err := r.wholeLines(b)
+		if err != nil {
+			return err
 		}
 		if size > 0 {
 			r.carry = append(r.carry[:0], b.Data[size:]...)
@@ -207,24 +203,35 @@ func (r *Reader) dropLead(b *Block) {
 	r.offset += int64(drop)
 }
 
-// wholeLines marks the line ends of b, and returns how many bytes its whole
-// lines take, up to the split's last.
-func (r *Reader) wholeLines(b *Block) int {
-	b.Ends = b.Ends.Match(b.Data, '\n', '\r')
-	b.Strays, b.Folded = false, false
-	if separator := r.opt.Separator; separator != 0 {
-		b.Separators = b.Separators.Match(b.Data, separator, separator)
+// wholeLines returns how many bytes the whole lines of b take, up to the split's last.
+func (r *Reader) wholeLines(b *Block) (int, error) {
+	b.HasQuotes = r.opt.Quoted && bytes.IndexByte(b.Data, '"') >= 0
+	b.marked, b.Strays, b.Folded = false, false, false
+	// Most blocks can be cut at their last LF, and be marked while another thread reads.
+	if ordinary := min(r.opt.End-r.offset, int64(r.opt.MaxLine), MaxFields); !b.HasQuotes && int64(len(b.Data)) < ordinary {
+		if size := bytes.LastIndexByte(b.Data, '\n') + 1; size > 0 {
+			return size, nil
+		}
 	}
-	if r.opt.Quoted {
-		b.hideQuoted(r.opt.Dialect)
-	}
+	b.mark(r.opt.Dialect)
 	if n := len(b.Data); n > 0 && b.Data[n-1] == '\r' { // perhaps half a CRLF
 		b.Ends.Clear(n - 1)
 	}
-	if end := r.opt.End - r.offset; end < int64(len(b.Data)) {
-		if last := b.Ends.Next(int(end)); last >= 0 {
-			return b.after(last)
-		}
+	if first := b.Ends.Next(0); first > r.opt.MaxLine || first < 0 && len(b.Data) > r.opt.MaxLine+1 {
+		return 0, ErrTooLong
 	}
-	return b.Ends.Last() + 1
+	size := b.Ends.Last() + 1
+	if end := r.opt.End - r.offset; end < int64(size) {
+		size = b.after(b.Ends.Next(int(end)))
+	}
+	if r.opt.Separator == 0 {
+		return size, nil
+	}
+	switch wide := b.firstTooWide(); {
+	case wide == 0:
+		return 0, ErrTooWide
+	case wide > 0:
+		return min(size, wide), nil
+	}
+	return size, nil
 }

@@ -15,9 +15,10 @@ import (
 	"strings"
 
 	"unskew/internal/files"
+	"unskew/internal/job"
 	"unskew/internal/output"
 	"unskew/internal/partial"
-	"unskew/internal/record"
+	"unskew/internal/value/aggregate"
 )
 
 // version goes up only for a change that an earlier reader must not ignore.
@@ -49,13 +50,13 @@ type Query struct {
 }
 
 // QueryOf returns the query of a job that reads records.
-func QueryOf(spec *record.Spec) Query {
-	query := Query{Names: spec.Names()}
-	query.SetShape(spec.Shape())
-	for _, field := range spec.Keys {
+func QueryOf(asked job.Query) Query {
+	query := Query{Names: asked.Names()}
+	query.SetShape(asked.Shape())
+	for _, field := range asked.Keys {
 		query.Keys = append(query.Keys, string(field))
 	}
-	for _, aggregate := range spec.Aggregates {
+	for _, aggregate := range asked.Aggregates {
 		query.Aggregates = append(query.Aggregates, aggregate.String())
 	}
 	return query
@@ -65,10 +66,7 @@ func QueryOf(spec *record.Spec) Query {
 func (q *Query) SetShape(shape partial.Shape) {
 	q.Columns, q.Kinds = shape.Columns, nil
 	for _, kind := range shape.Kinds {
-		if kind == partial.Counted {
-			kind = partial.Distinct
-		}
-		q.Kinds = append(q.Kinds, kind.String())
+		q.Kinds = append(q.Kinds, kind.Asked().Name)
 	}
 }
 
@@ -140,7 +138,7 @@ func (m *Manifest) whyFinal() string {
 		return fmt.Sprintf("only the top %d results", m.Top)
 	case m.Format != output.TSV:
 		return fmt.Sprintf("finished results in %s", m.Format)
-	case len(m.Kinds) > 1 || len(m.Kinds) == 1 && m.Kinds[0] != partial.Sum.String():
+	case len(m.Kinds) > 1 || len(m.Kinds) == 1 && m.Kinds[0] != aggregate.Sum.Name:
 		return "finished results of " + strings.Join(m.Kinds, ", ")
 	case m.Columns > 1:
 		return "finished results for keys of several columns"

@@ -7,11 +7,11 @@ import (
 	"strconv"
 	"strings"
 
-	"unskew/internal/partial"
+	"unskew/internal/value/aggregate"
 )
 
 // answer returns the TSV rows for records.
-func answer(records []row, keys []int, aggregates []aggregate) string {
+func answer(records []row, keys []int, aggregates []result) string {
 	groups := map[[2]string][]row{}
 	for _, r := range records {
 		var key [2]string
@@ -26,14 +26,14 @@ func answer(records []row, keys []int, aggregates []aggregate) string {
 			columns = append(columns, escape.Replace(column))
 		}
 		for _, a := range aggregates {
-			columns = append(columns, a.result(groups[key]))
+			columns = append(columns, a.of(groups[key]))
 		}
 		rows.WriteString(strings.Join(columns, "\t") + "\n")
 	}
 	return rows.String()
 }
 
-func (a aggregate) result(records []row) string {
+func (a result) of(records []row) string {
 	if a.column < 0 {
 		return strconv.Itoa(len(records))
 	}
@@ -41,7 +41,7 @@ func (a aggregate) result(records []row) string {
 	values, sum := map[string]bool{}, new(big.Rat)
 	for _, r := range records {
 		values[r[a.column]] = true
-		if number, ok := new(big.Rat).SetString(r[a.column]); ok && a.kind != partial.Distinct {
+		if number, ok := new(big.Rat).SetString(r[a.column]); ok && a.kind != aggregate.Distinct {
 			numbers = append(numbers, number)
 			sum.Add(sum, number)
 		}
@@ -49,15 +49,15 @@ func (a aggregate) result(records []row) string {
 	delete(values, "")
 	delete(values, `\N`)
 	switch {
-	case a.kind == partial.Distinct:
+	case a.kind == aggregate.Distinct:
 		return strconv.Itoa(len(values))
-	case a.kind == partial.Sum:
+	case a.kind == aggregate.Sum:
 		return Decimal(sum)
 	case numbers == nil:
 		return ""
-	case a.kind == partial.Min:
+	case a.kind == aggregate.Min:
 		return Decimal(slices.MinFunc(numbers, (*big.Rat).Cmp))
-	case a.kind == partial.Max:
+	case a.kind == aggregate.Max:
 		return Decimal(slices.MaxFunc(numbers, (*big.Rat).Cmp))
 	}
 	return Decimal(Mean(sum, int64(len(numbers))))

@@ -14,17 +14,18 @@ import (
 	"strings"
 	"testing"
 
-	"unskew/internal/partial"
+	"unskew/internal/job"
 	"unskew/internal/record"
+	"unskew/internal/value/aggregate"
 )
 
 // A Job is input files, how to read them, and the right rows.
 type Job struct {
-	Paths []string
-	Flags []string // for saltmapper and unskew run; they say the same as Spec and Bad
-	Spec  record.Spec
-	Bad   int64 // records that must be skipped
-	Want  string
+	Paths  []string
+	Flags  []string // for saltmapper and unskew run; they say the same as Source and Query
+	Source job.Source
+	Query  job.Query
+	Want   string
 }
 
 // A row is a record: two keys, two numbers, a value, and a filler.
@@ -46,20 +47,20 @@ func New(t testing.TB, seed uint64) Job {
 	t.Helper()
 	rng := rand.New(rand.NewPCG(seed, 1))
 	style := newStyle(rng)
-	job := Job{Spec: record.Spec{Format: style.format, KeepBlank: rng.IntN(4) == 0}, Flags: []string{"--format", string(style.format)}}
-	job.describe(style)
+	j := Job{Source: job.Source{Format: style.format, KeepBlank: rng.IntN(4) == 0}, Flags: []string{"--format", string(style.format)}}
+	j.describe(style)
 	keys, aggregates := []int{0, 1}[:1+rng.IntN(4)/3], drawAggregates(rng)
 	for _, column := range keys {
-		job.Spec.Keys = append(job.Spec.Keys, style.field(column))
-		job.Flags = append(job.Flags, "--key", string(style.field(column)))
+		j.Query.Keys = append(j.Query.Keys, style.field(column))
+		j.Flags = append(j.Flags, "--key", string(style.field(column)))
 	}
 	for _, a := range aggregates {
-		aggregate := record.Aggregate{Kind: a.kind}
+		asked := job.Aggregate{Kind: a.kind}
 		if a.column >= 0 {
-			aggregate.Field = style.field(a.column)
+			asked.Field = style.field(a.column)
 		}
-		job.Spec.Aggregates = append(job.Spec.Aggregates, aggregate)
-		job.Flags = append(job.Flags, "--agg", aggregate.String())
+		j.Query.Aggregates = append(j.Query.Aggregates, asked)
+		j.Flags = append(j.Flags, "--agg", asked.String())
 	}
 
 	var all []row
@@ -70,45 +71,45 @@ func New(t testing.TB, seed uint64) Job {
 			rows[i] = draw()
 		}
 		text, blank, bad := style.write(rng, rows)
-		if all, job.Bad = append(all, rows...), job.Bad+bad; job.Spec.KeepBlank {
+		if all, j.Source.SkipBad = append(all, rows...), j.Source.SkipBad+bad; j.Source.KeepBlank {
 			all = append(all, make([]row, blank)...)
 		}
-		job.Paths = append(job.Paths, filepath.Join(dir, fmt.Sprintf("in%d", file)))
-		if err := os.WriteFile(job.Paths[file], []byte(text), 0o600); err != nil {
+		j.Paths = append(j.Paths, filepath.Join(dir, fmt.Sprintf("in%d", file)))
+		if err := os.WriteFile(j.Paths[file], []byte(text), 0o600); err != nil {
 			t.Fatal(err)
 		}
 	}
-	if job.Bad > 0 {
-		job.Flags = append(job.Flags, "--skip-bad", strconv.FormatInt(job.Bad, 10))
+	if j.Source.SkipBad > 0 {
+		j.Flags = append(j.Flags, "--skip-bad", strconv.FormatInt(j.Source.SkipBad, 10))
 	}
-	job.Want = answer(all, keys, aggregates)
-	return job
+	j.Want = answer(all, keys, aggregates)
+	return j
 }
 
 func (j *Job) describe(s style) {
-	if j.Spec.KeepBlank {
+	if j.Source.KeepBlank {
 		j.Flags = append(j.Flags, "--keep-blank")
 	}
-	if s.format == record.CSV || s.format == record.TSV {
-		j.Spec.Delimiter, j.Flags = s.delimiter[0], append(j.Flags, "--delimiter", s.delimiter)
+	if s.format == job.CSV || s.format == job.TSV {
+		j.Source.Delimiter, j.Flags = s.delimiter[0], append(j.Flags, "--delimiter", s.delimiter)
 	}
-	if s.format == record.CSV {
-		j.Spec.Spaces, j.Flags = record.KeepSpaces, append(j.Flags, "--no-trim")
+	if s.format == job.CSV {
+		j.Source.Spaces, j.Flags = job.KeepSpaces, append(j.Flags, "--no-trim")
 	}
-	if s.format == record.CSV && !s.named {
-		j.Spec.Header, j.Flags = record.NoHeader, append(j.Flags, "--no-header")
+	if s.format == job.CSV && !s.named {
+		j.Source.Header, j.Flags = job.NoHeader, append(j.Flags, "--no-header")
 	}
 }
 
-// An aggregate's column is -1 for a count.
-type aggregate struct {
-	kind   partial.Kind
+// A result's column is -1 for a count.
+type result struct {
+	kind   *aggregate.Kind
 	column int
 }
 
-func drawAggregates(rng *rand.Rand) (drawn []aggregate) {
-	choices := []aggregate{{partial.Sum, -1}, {partial.Sum, 2}, {partial.Distinct, 4}, {partial.Mean, 2},
-		{partial.Min, 3}, {partial.Max, 2}, {partial.Mean, 3}, {partial.Distinct, 1}}
+func drawAggregates(rng *rand.Rand) (drawn []result) {
+	choices := []result{{aggregate.Count, -1}, {aggregate.Sum, 2}, {aggregate.Distinct, 4}, {aggregate.Mean, 2},
+		{aggregate.Min, 3}, {aggregate.Max, 2}, {aggregate.Mean, 3}, {aggregate.Distinct, 1}}
 	if rng.IntN(3) == 0 {
 		return choices[rng.IntN(3):][:1]
 	}
@@ -142,3 +143,6 @@ func newDraw(rng *rand.Rand, s style) func() row {
 		return r
 	}
 }
+
+// Spec returns what to read from the job's files.
+func (j Job) Spec() *record.Spec { return &record.Spec{Source: j.Source, Columns: j.Query.Uses()} }

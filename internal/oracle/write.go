@@ -7,40 +7,40 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"unskew/internal/record"
+	"unskew/internal/job"
 )
 
 // A style is how a job's files are written.
 type style struct {
-	format    record.Format
+	format    job.Format
 	delimiter string
 	named     bool // each file names its columns, in an order of its own
 	faulty    bool // some records are bad
 }
 
 func newStyle(rng *rand.Rand) style {
-	s := []style{{format: record.Text, delimiter: " "}, {format: record.TSV, delimiter: "\t"}, {format: record.TSV, delimiter: ";"},
-		{format: record.CSV, delimiter: ","}, {format: record.CSV, delimiter: ";"}, {format: record.JSONL, named: true}}[rng.IntN(6)]
-	s.named = s.named || s.format != record.Text && rng.IntN(2) == 0
+	s := []style{{format: job.Text, delimiter: " "}, {format: job.TSV, delimiter: "\t"}, {format: job.TSV, delimiter: ";"},
+		{format: job.CSV, delimiter: ","}, {format: job.CSV, delimiter: ";"}, {format: job.JSONL, named: true}}[rng.IntN(6)]
+	s.named = s.named || s.format != job.Text && rng.IntN(2) == 0
 	s.faulty = rng.IntN(4) == 0
 	return s
 }
 
-func (s style) field(column int) record.Field {
+func (s style) field(column int) job.Field {
 	if s.named {
-		return record.Field(names[column])
+		return job.Field(names[column])
 	}
-	return record.Field(strconv.Itoa(column + 1))
+	return job.Field(strconv.Itoa(column + 1))
 }
 
 func (s style) canHold(text string) bool {
-	if s.format != record.Text && strings.HasPrefix(text, "\ufeff") { // at the start of a row, it is left of a joined file
+	if s.format != job.Text && strings.HasPrefix(text, "\ufeff") { // at the start of a row, it is left of a joined file
 		return false
 	}
 	switch s.format {
-	case record.Text:
+	case job.Text:
 		return text != "" && !strings.ContainsAny(text, " \t\r\n")
-	case record.TSV:
+	case job.TSV:
 		return !strings.ContainsAny(text, s.delimiter+"\r\n")
 	}
 	return true
@@ -51,7 +51,7 @@ func (s style) write(rng *rand.Rand, rows []row) (text string, blank, bad int64)
 	order := []int{0, 1, 2, 3, 4, 5}
 	var lines []string
 	if s.named {
-		if order = rng.Perm(len(order)); s.format != record.JSONL {
+		if order = rng.Perm(len(order)); s.format != job.JSONL {
 			lines = append(lines, s.line(rng, names, order))
 		}
 	}
@@ -59,7 +59,7 @@ func (s style) write(rng *rand.Rand, rows []row) (text string, blank, bad int64)
 		switch lines = append(lines, s.line(rng, r, order)); {
 		case rng.IntN(50) == 0:
 			lines, blank = append(lines, ""), blank+1
-		case s.faulty && i > 2 && rng.IntN(50) == 0 && (s.named || s.format == record.CSV):
+		case s.faulty && i > 2 && rng.IntN(50) == 0 && (s.named || s.format == job.CSV):
 			lines, bad = append(lines, "oops"), bad+1
 		}
 	}
@@ -78,16 +78,16 @@ func (s style) line(rng *rand.Rand, r row, order []int) string {
 	for _, column := range order {
 		field := r[column]
 		switch {
-		case s.format == record.Text:
+		case s.format == job.Text:
 			field = []string{"", "", " ", "\t"}[rng.IntN(4)] + field
-		case s.format == record.JSONL:
+		case s.format == job.JSONL:
 			field = jsonString(names[column]) + ":" + []string{"", " "}[rng.IntN(2)] + jsonValue(field)
-		case s.format == record.CSV && (strings.ContainsAny(field, s.delimiter+"\r\n") || strings.HasPrefix(field, `"`) || rng.IntN(4) == 0):
+		case s.format == job.CSV && (strings.ContainsAny(field, s.delimiter+"\r\n") || strings.HasPrefix(field, `"`) || rng.IntN(4) == 0):
 			field = `"` + strings.ReplaceAll(field, `"`, `""`) + `"`
 		}
 		fields = append(fields, field)
 	}
-	if s.format == record.JSONL {
+	if s.format == job.JSONL {
 		return `{"other":[1,{"k":null}],` + strings.Join(fields, ",") + "}"
 	}
 	return strings.Join(fields, s.delimiter)

@@ -5,9 +5,7 @@ import (
 	"fmt"
 	"io"
 
-	"unskew/internal/decimal"
 	"unskew/internal/group"
-	"unskew/internal/key"
 	"unskew/internal/partial"
 )
 
@@ -73,54 +71,4 @@ func defaultNames(shape partial.Shape) (names []string) {
 		names = append(names, fmt.Sprintf("result_%d", i+1))
 	}
 	return names
-}
-
-// NewPrinter returns a printer of results, for a shape that carries no values.
-func NewPrinter(shape partial.Shape, opt Options) partial.Printer {
-	style := newStyle(opt, shape.Columns+len(shape.Kinds))
-	return func(dst []byte, rows partial.Rows) []byte {
-		var column []byte
-		for flat, cells := range rows {
-			if shape.Columns == 1 && style.verbatim && key.Plain(flat) {
-				dst = append(dst, flat...)
-			} else {
-				i := 0
-				for part := range key.Columns(flat) {
-					column = key.Restore(column[:0], part)
-					dst, i = style.appendText(append(dst, style.before[i]...), column), i+1
-				}
-			}
-			for i, kind := range shape.Kinds {
-				if style.verbatim {
-					dst = append(dst, '\t')
-				} else {
-					dst = append(dst, style.before[shape.Columns+i]...)
-				}
-				if kind == partial.Sum {
-					dst = cells[0].AppendSum(dst)
-				} else if number := result(kind, cells); number.Missing() {
-					dst = append(dst, style.missing...)
-				} else {
-					dst = number.Append(dst)
-				}
-				cells = cells[kind.Cells():]
-			}
-			if opt.Format == JSONL {
-				dst = append(dst, '}')
-			}
-			dst = append(dst, '\n')
-		}
-		return dst
-	}
-}
-
-// result returns the value of the aggregate whose cells come first.
-func result(kind partial.Kind, cells []decimal.Number) decimal.Number {
-	switch {
-	case kind == partial.Mean:
-		return decimal.Mean(cells[0], cells[1])
-	case cells[0].Missing() && kind != partial.Min && kind != partial.Max:
-		return decimal.Int(0)
-	}
-	return cells[0]
 }

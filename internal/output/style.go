@@ -13,21 +13,25 @@ type style struct {
 	before     []string // by column
 	appendText func(dst, text []byte) []byte
 	missing    string
-	verbatim   bool // a plain key is written as it is, and a tab parts columns
+	end        string // of a row
+	verbatim   bool   // a plain key is written as it is, and a tab parts columns
 }
 
 func newStyle(opt Options, columns int) style {
-	s, separator := style{appendText: appendTSV, verbatim: true}, "\t"
+	s, start, separator := style{appendText: appendTSV, end: "\n", verbatim: true}, "", "\t"
 	switch opt.Format {
 	case CSV:
-		s, separator = style{appendText: opt.appendCSV}, ","
+		s, separator = style{appendText: opt.appendCSV, end: "\n"}, ","
 	case JSONL:
-		s, separator = style{appendText: AppendJSON, missing: "null"}, ","
+		s, start, separator = style{appendText: AppendJSON, missing: "null", end: "}\n"}, "{", ","
 	}
 	for column := range columns {
-		before := separator[:min(column, 1)]
+		before := separator
+		if column == 0 {
+			before = start
+		}
 		if opt.Format == JSONL {
-			before = "{"[min(column, 1):] + before + string(AppendJSON(nil, []byte(opt.Names[column]))) + ":"
+			before += string(AppendJSON(nil, []byte(opt.Names[column]))) + ":"
 		}
 		s.before = append(s.before, before)
 	}

@@ -20,8 +20,7 @@ type Ranked struct {
 
 // A Top keeps the N rows whose first result is largest; in a tie, the first keys.
 type Top struct {
-	N    int
-	Kind partial.Kind // of the first result
+	N int
 
 	mu   sync.Mutex
 	rows []Ranked
@@ -35,23 +34,33 @@ func compareRanks(a, b *Ranked) int {
 	return bytes.Compare(a.Key, b.Key)
 }
 
-// Add considers some rows. It may be called from several goroutines at once.
-func (t *Top) Add(rows partial.Rows) {
+// Add considers some rows, whose first results are given. It may be called from
+// several goroutines at once.
+func (t *Top) Add(rows *partial.Batch, first *decimal.Column) {
 	t.mu.Lock()
 	last := t.last
 	t.mu.Unlock()
-	for flat, cells := range rows {
-		row := Ranked{Key: flat, Value: result(t.Kind, cells)}
+	for i, flat := range rows.Keys {
+		row := Ranked{Key: flat.In(rows.Data), Value: first.At(i)}
 		if last != nil && compareRanks(&row, last) > 0 {
 			continue
 		}
-		t.mu.Lock()
-		if t.rows = append(t.rows, Ranked{bytes.Clone(flat), slices.Clone(cells), row.Value}); len(t.rows) > t.N+t.N/4+16 {
-			t.last = new(t.Rows()[t.N-1])
-		}
-		last = t.last
-		t.mu.Unlock()
+		row.Key, row.Cells = bytes.Clone(row.Key), make([]decimal.Number, len(rows.Cells))
+		rows.CellsAt(row.Cells, i)
+		last = t.keep(row)
 	}
+}
+
+// keep adds a row, and returns the last that can still make it. Sorting only
+// now and then keeps the cost for each row constant.
+func (t *Top) keep(row Ranked) *Ranked {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.rows = append(t.rows, row)
+	if spare := t.N/4 + 16; len(t.rows) > t.N+spare {
+		t.last = new(t.Rows()[t.N-1])
+	}
+	return t.last
 }
 
 // Rows returns the rows kept, largest first. No Add may be under way.
@@ -62,20 +71,24 @@ func (t *Top) Rows() []Ranked {
 }
 
 func writeTop(w io.Writer, totals *group.Totals, opt Options) error {
-	top := &Top{N: opt.Top, Kind: totals.Shape().Kinds[0]}
-	err := totals.Print(io.Discard, func(dst []byte, rows partial.Rows) []byte {
-		top.Add(rows)
-		return dst
+	top, shape := &Top{N: opt.Top}, totals.Shape()
+	err := totals.Each(func(_ int, rows *partial.Batch) error {
+		top.Add(rows, resultsOf(shape.Kinds[0], rows.Cells))
+		return nil
 	})
 	if err != nil {
 		return err
 	}
-	_, err = w.Write(NewPrinter(totals.Shape(), opt)(nil, func(yield func([]byte, []decimal.Number) bool) {
-		for _, row := range top.Rows() {
-			if !yield(row.Key, row.Cells) {
-				return
-			}
+	const rowsAtOnce = 1024
+	print := NewPrinter(shape, opt)
+	for rows := range slices.Chunk(top.Rows(), rowsAtOnce) {
+		batch := &partial.Batch{Cells: partial.NewCells(len(shape.Ops()))}
+		for _, row := range rows {
+			batch.Append(row.Key, row.Cells)
 		}
-	}))
-	return err
+		if _, err := w.Write(print(nil, batch)); err != nil {
+			return err
+		}
+	}
+	return nil
 }

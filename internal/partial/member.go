@@ -25,3 +25,14 @@ func CutMember(row []byte) (flat []byte, aggregate int, value []byte) {
 	}
 	return row[:at], int(row[at+1]), row[at+2:]
 }
+
+// IsMemberOf reports whether a row's key is a member of a flat key. Both lie in
+// data, which must be scan.Padded.
+func IsMemberOf(data []byte, row, flat scan.Span) bool {
+	return row.Len() > flat.Len() && data[int(row.Start)+flat.Len()] == key.Reserved && scan.Equal(data, row.Start, flat)
+}
+
+// AggregateOf returns the index of the aggregate that a member of a flat key belongs to.
+func AggregateOf(data []byte, member, flat scan.Span) int {
+	return int(data[int(member.Start)+flat.Len()+1])
+}

@@ -13,7 +13,9 @@ import (
 	"unskew/internal/decimal"
 	"unskew/internal/key"
 	"unskew/internal/lines"
+	"unskew/internal/message"
 	"unskew/internal/scan"
+	"unskew/internal/value/aggregate"
 )
 
 // MaxLine is the longest line of partials. It leaves room for the longest
@@ -27,9 +29,9 @@ type Seen struct {
 }
 
 // Admit adds what more lines have shown, unless they are of another job or step.
-func (s *Seen) Admit(more Seen) *lines.Fault {
+func (s *Seen) Admit(more Seen) *message.Fault {
 	if s.Kinds != nil && (!s.Equal(more.Shape) || s.Marked && more.Marked && s.Marks != more.Marks) {
-		return &lines.Fault{Cause: fmt.Sprintf("partials like %s do not belong with the others, which are like %s", more.sketch(), s.sketch()),
+		return &message.Fault{Cause: fmt.Sprintf("partials like %s do not belong with the others, which are like %s", more.sketch(), s.sketch()),
 			Cure: "merge only what one step of one job wrote"}
 	}
 	if s.Shape = more.Shape; more.Marked {
@@ -53,7 +55,7 @@ func (s *Seen) sketch() string {
 type Parser struct {
 	Seen
 	// Check, if set, may refuse the marks of a line.
-	Check func(Marks) *lines.Fault
+	Check func(Marks) *message.Fault
 
 	// After Parse, Batch holds the lines' partials with their keys as written,
 	// and Flat says which of those are flat. Controls says whether any key has
@@ -65,15 +67,47 @@ type Parser struct {
 	plain    bool      // a plain number fits the shape
 	heads    [2][]byte // the marks as last seen, without and with a flat key
 	controls scan.Mask
+	texts    []scan.Span      // by line, its partial
+	row      []decimal.Number // the cells of one line
 }
 
-// Parse reads block, or returns a *lines.Fault.
+// Parse reads block, or returns a *message.Fault.
 func (p *Parser) Parse(block *lines.Block) error {
+	b := &p.Batch
+	b.Data, b.Values = block.Data, b.Values[:0]
+	for _, column := range b.Cells {
+		column.Reset()
+	}
+	untabbed := p.cutKeys(block)
+	for i := 0; i < len(b.Keys); i++ {
+		if p.plain {
+			i += b.Cells[0].AppendPlain(b.Data, p.texts[i:])
+		}
+		if i == len(b.Keys) {
+			break
+		}
+		if fault := p.parseLine(i, p.texts[i]); fault != nil {
+			fault.At = b.Keys[i].Start
+			return fault
+		}
+		for cell, column := range b.Cells {
+			column.Append(p.row[cell])
+		}
+	}
+	if untabbed != nil {
+		return untabbed
+	}
+	b.Data = scan.Padded(b.Data)
+	block.Data = b.Data[:len(block.Data)]
+	return nil
+}
+
+// cutKeys parts each line at its first tab, up to a line that has none.
+func (p *Parser) cutKeys(block *lines.Block) *message.Fault {
 	b, n := &p.Batch, len(block.Lines)
-	b.Data, b.Keys, b.Values = block.Data, slices.Grow(b.Keys[:0], n)[:n], b.Values[:0]
+	b.Keys, p.texts = slices.Grow(b.Keys[:0], n)[:n], slices.Grow(p.texts[:0], n)[:n]
 	p.Flat, p.Controls = slices.Grow(p.Flat[:0], n)[:n], false
 	clear(p.Flat)
-	p.size(n)
 	p.controls = p.controls.Below(block.Data, key.Limit)
 	for i, line := range block.Lines {
 		tab := uint32(p.controls.Next(int(line.Start)))
@@ -81,45 +115,30 @@ func (p *Parser) Parse(block *lines.Block) error {
 			tab, p.Controls = uint32(p.controls.Next(int(tab+1))), true
 		}
 		if tab >= line.End {
-			return &lines.Fault{At: line.Start, Cause: "the line " + lines.Quote(line.In(b.Data)) + " has no tab",
+			b.Keys, p.texts = b.Keys[:i], p.texts[:i]
+			return &message.Fault{At: line.Start, Cause: "the line " + message.Quote(line.In(b.Data)) + " has no tab",
 				Cure: "each line must be a key, a tab and a partial, as saltmapper writes them"}
 		}
-		b.Keys[i] = scan.Span{Start: line.Start, End: tab}
-		text := scan.Span{Start: tab + 1, End: line.End}
-		if p.plain && b.Cells[0][i].ParseShort(b.Data, text) {
-			continue
-		}
-		if fault := p.parseLine(i, text); fault != nil {
-			fault.At = line.Start
-			return fault
-		}
+		b.Keys[i], p.texts[i] = scan.Span{Start: line.Start, End: tab}, scan.Span{Start: tab + 1, End: line.End}
 	}
-	b.Data = scan.Padded(b.Data)
-	block.Data = b.Data[:len(block.Data)]
 	return nil
 }
 
 // IsPlain reports whether the lines may be plain numbers, which have no marks.
 func (p *Parser) IsPlain() bool { return p.plain }
 
-func (p *Parser) size(n int) {
-	for i, column := range p.Batch.Cells {
-		p.Batch.Cells[i] = slices.Grow(column[:0], n)[:n]
-	}
-}
-
-func (p *Parser) parseLine(i int, span scan.Span) *lines.Fault {
+func (p *Parser) parseLine(i int, span scan.Span) *message.Fault {
 	text := span.In(p.Batch.Data)
 	if p.Kinds != nil && p.parseKnown(i, span) {
 		return nil
 	}
 	// The line is the first of its kind, or wrong.
 	format, head, flat := describe(text)
-	invalid := &lines.Fault{Cause: lines.Quote(text) + " is neither a number nor a partial",
+	invalid := &message.Fault{Cause: message.Quote(text) + " is neither a number nor a partial",
 		Cure: "give this stage the output of unskew run --partials, or of saltmapper or sumreducer from before --final"}
 	if format.Kinds == nil {
 		if _, err := decimal.ParseTotal(text); errors.Is(err, decimal.ErrRange) {
-			invalid.Cause, invalid.Cure = lines.Quote(text)+" "+err.Error(), "correct the number"
+			invalid.Cause, invalid.Cure = message.Quote(text)+" "+err.Error(), "correct the number"
 		}
 		return invalid
 	}
@@ -127,8 +146,8 @@ func (p *Parser) parseLine(i int, span scan.Span) *lines.Fault {
 		return fault
 	}
 	if p.Batch.Cells == nil {
-		p.Batch.Cells, p.plain = make([][]decimal.Number, len(p.Cells())), p.Equal(Shape{1, []Kind{Sum}})
-		p.size(len(p.Batch.Keys))
+		p.Batch.Cells, p.plain = NewCells(len(p.Ops())), p.Equal(Counts)
+		p.row = make([]decimal.Number, len(p.Batch.Cells))
 	}
 	if head != nil {
 		p.heads[flat] = bytes.Clone(head)
@@ -150,7 +169,7 @@ var headSyntax = sync.OnceValue(func() *regexp.Regexp {
 // is none. Flat is 1 if the key is flat.
 func describe(text []byte) (f Format, head []byte, flat int) {
 	if _, err := decimal.ParseTotal(text); err == nil {
-		return Format{Shape: Shape{1, []Kind{Sum}}}, nil, 0
+		return Format{Shape: Counts}, nil, 0
 	}
 	marks := headSyntax().FindSubmatch(text)
 	if marks == nil {
@@ -162,11 +181,11 @@ func describe(text []byte) (f Format, head []byte, flat int) {
 	flat, f.Columns = min(f.Columns, 1), max(f.Columns, 1)
 	for part := range bytes.SplitSeq(text[len(marks[0]):], []byte(" ")) {
 		name, _, _ := bytes.Cut(part, []byte("="))
-		kind := slices.Index(kindNames[:], string(name))
-		if kind < 0 || len(f.Kinds) == MaxAggregates {
+		kind := aggregate.ForPartial(string(name))
+		if kind == nil || len(f.Kinds) == MaxAggregates {
 			return Format{}, nil, 0
 		}
-		f.Kinds = append(f.Kinds, Kind(kind))
+		f.Kinds = append(f.Kinds, kind)
 	}
 	return f, marks[0], flat
 }
@@ -181,38 +200,53 @@ func (p *Parser) parseKnown(i int, text scan.Span) bool {
 		}
 		return found
 	}
-	if p.Flat[i] = cut(p.heads[1]); p.Flat[i] {
+	p.Flat[i] = cut(p.heads[1])
+	if p.Flat[i] {
 		if !key.Valid(b.Keys[i].In(data), p.Columns) {
 			return false
 		}
 	} else if p.Columns > 1 || !cut(p.heads[0]) {
-		return p.plain && parseCell(&b.Cells[0][i], data, text)
+		return p.plain && parseNumber(&p.row[0], text.In(data))
 	}
-	cells := b.Cells
-	for aggregate, kind := range p.Kinds {
+	cells := p.row
+	for index, kind := range p.Kinds {
 		var part scan.Span
 		var more bool
 		part, text, more = cutAt(data, text, ' ')
-		name, part, named := cutAt(data, part, '=')
-		ok := named && string(name.In(data)) == kind.String() && more == (aggregate < len(p.Kinds)-1)
+		name, state, named := cutAt(data, part, '=')
+		if !named || string(name.In(data)) != kind.Name || more != (index < len(p.Kinds)-1) {
+			return false
+		}
+		if kind.Takes == aggregate.Values && !p.parseValues(Value{state, uint32(i), uint8(index)}) {
+			return false
+		}
+		if !parseCells(cells, kind, state.In(data)) {
+			return false
+		}
+		cells = cells[len(kind.Cells):]
+	}
+	return true
+}
+
+// parseCells reads the state of an aggregate.
+func parseCells(into []decimal.Number, kind *aggregate.Kind, state []byte) bool {
+	for n, cell := range kind.Cells {
+		text := state
+		if n < len(kind.Cells)-1 {
+			text, state, _ = bytes.Cut(state, []byte{cellSeparator})
+		}
+		ok := true
 		switch {
-		case !ok:
-		case kind == Distinct:
-			ok = p.parseValues(Value{part, uint32(i), uint8(aggregate)})
-		case kind == Mean:
-			sum, count, _ := cutAt(data, part, '/')
-			ok = parseCell(&cells[0][i], data, sum) && parseCount(&cells[1][i], data, count)
-		case kind == Counted:
-			ok = parseCount(&cells[0][i], data, part)
-		case kind != Sum && part.Len() == 0:
-			cells[0][i] = decimal.Number{}
+		case cell.Counts:
+			ok = parseCount(&into[n], text)
+		case cell.Op != decimal.Sum && len(text) == 0:
+			into[n] = decimal.Number{}
 		default:
-			ok = parseCell(&cells[0][i], data, part)
+			ok = parseNumber(&into[n], text)
 		}
 		if !ok {
 			return false
 		}
-		cells = cells[kind.Cells():]
 	}
 	return true
 }
@@ -260,17 +294,14 @@ func cutAt(data []byte, text scan.Span, separator byte) (before, after scan.Span
 	return scan.Span{Start: text.Start, End: end}, scan.Span{Start: end + 1, End: text.End}, true
 }
 
-func parseCell(cell *decimal.Number, data []byte, text scan.Span) bool {
-	if cell.ParseShort(data, text) {
-		return true
-	}
+func parseNumber(cell *decimal.Number, text []byte) bool {
 	var err error
-	*cell, err = decimal.ParseTotal(text.In(data))
+	*cell, err = decimal.ParseTotal(text)
 	return err == nil
 }
 
-func parseCount(cell *decimal.Number, data []byte, text scan.Span) bool {
-	count, err := strconv.ParseUint(string(text.In(data)), 10, 63)
+func parseCount(cell *decimal.Number, text []byte) bool {
+	count, err := strconv.ParseUint(string(text), 10, 63)
 	*cell = decimal.Int(int64(count))
 	return err == nil
 }

@@ -25,7 +25,7 @@ func rewrite(text string) (_ string, ok bool) {
 			flat = key.Flatten(nil, flat)
 		}
 		for _, column := range b.Cells {
-			cells = append(cells, column[i])
+			cells = append(cells, column.At(i))
 		}
 		for _, v := range b.Values {
 			if v.Partial == uint32(i) {

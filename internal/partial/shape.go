@@ -7,107 +7,102 @@
 package partial
 
 import (
+	"cmp"
 	"iter"
 	"slices"
 
 	"unskew/internal/decimal"
 	"unskew/internal/scan"
+	"unskew/internal/value/aggregate"
 )
-
-// A Kind is a way to merge.
-type Kind uint8
-
-// A count is a Sum of ones.
-const (
-	Sum Kind = iota
-	Min
-	Max
-	Mean     // two cells: a sum and a count
-	Distinct // no cell: it carries the values themselves
-	Counted  // a Distinct whose values, found nowhere else, have been counted
-)
-
-var kindNames = [...]string{"sum", "min", "max", "mean", "distinct", "counted"}
-
-func (k Kind) String() string { return kindNames[k] }
-
-// Cells returns how many numbers hold the state of an aggregate of this kind.
-func (k Kind) Cells() int { return [...]int{1, 1, 1, 2, 0, 1}[k] }
-
-// Merge merges number into cell, which is of kind Sum, Min or Max.
-func (k Kind) Merge(cell, number *decimal.Number) {
-	switch k {
-	case Min:
-		cell.Min(number)
-	case Max:
-		cell.Max(number)
-	default:
-		cell.Add(number)
-	}
-}
-
-// MergeEach merges each number of column, or a 1 if column is nil, into the cell
-// at its id times width. It returns a bound on the memory that this adds.
-func (k Kind) MergeEach(cells []decimal.Number, width int, ids []uint32, column []decimal.Number) (footprint int) {
-	switch {
-	case column == nil:
-		decimal.CountEach(cells, width, ids)
-		return 0
-	case k == Sum:
-		return decimal.AddEach(cells, width, ids, column)
-	}
-	return decimal.BoundEach(cells, width, ids, column, k == Min)
-}
 
 // MaxAggregates is how many aggregates a job may have.
 const MaxAggregates = 255
 
 // A Shape is what all the partials of a job have in common.
 type Shape struct {
-	Columns int // of the key
-	Kinds   []Kind
+	Columns int               // of the key
+	Kinds   []*aggregate.Kind // as they are stored
 }
+
+// Counts is the shape of a job with one count or sum.
+var Counts = Shape{Columns: 1, Kinds: []*aggregate.Kind{aggregate.Sum}}
 
 // Equal reports whether partials of the two shapes can be merged.
 func (s Shape) Equal(other Shape) bool {
 	return s.Columns == other.Columns && slices.Equal(s.Kinds, other.Kinds)
 }
 
-// Cells returns how each number of a partial merges: by Sum, Min or Max.
-func (s Shape) Cells() (cells []Kind) {
+// Ops returns how each cell of a partial merges.
+func (s Shape) Ops() (ops []decimal.Op) {
 	for _, kind := range s.Kinds {
-		for range kind.Cells() {
-			if kind == Min || kind == Max {
-				cells = append(cells, kind)
-			} else {
-				cells = append(cells, Sum)
-			}
+		for _, cell := range kind.Cells {
+			ops = append(ops, cell.Op)
 		}
 	}
-	return cells
+	return ops
 }
 
-// CarriesValues reports whether an aggregate is Distinct.
-func (s Shape) CarriesValues() bool { return slices.Contains(s.Kinds, Distinct) }
+// HasMembers reports whether an aggregate keeps values, which travel as members.
+func (s Shape) HasMembers() bool {
+	return slices.ContainsFunc(s.Kinds, func(kind *aggregate.Kind) bool { return kind.Takes == aggregate.Values })
+}
 
-// Counted returns s with each Distinct turned into Counted.
+// Counted returns the shape that s has once its members have been counted.
 func (s Shape) Counted() Shape {
 	s.Kinds = slices.Clone(s.Kinds)
 	for i, kind := range s.Kinds {
-		if kind == Distinct {
-			s.Kinds[i] = Counted
-		}
+		s.Kinds[i] = cmp.Or(kind.CountedAs, kind)
 	}
 	return s
+}
+
+// IsCounted reports whether the members of an aggregate have been counted.
+func (s Shape) IsCounted() bool {
+	return slices.ContainsFunc(s.Kinds, func(kind *aggregate.Kind) bool { return kind.Asked() != kind })
 }
 
 // A Batch holds partials column by column. Its maker may overwrite it once the
 // function that received it returns.
 type Batch struct {
-	Data   []byte             // holds Keys and Values; scan.Padded
-	Keys   []scan.Span        // flat keys, one for each partial
-	Cells  [][]decimal.Number // by cell, then partial; nil stands for a 1 in each
-	Values []Value            // in the order of their partials
+	Data   []byte            // holds Keys and Values; scan.Padded
+	Keys   []scan.Span       // flat keys, one for each partial
+	Cells  []*decimal.Column // each with a number for every partial; nil stands for ones
+	Values []Value           // in the order of their partials
+}
+
+// NewCells returns that many empty columns.
+func NewCells(n int) []*decimal.Column {
+	cells := make([]*decimal.Column, n)
+	for i := range cells {
+		cells[i] = new(decimal.Column)
+	}
+	return cells
+}
+
+// Append adds a partial to a batch that owns its Data and Cells.
+func (b *Batch) Append(flat []byte, cells []decimal.Number) {
+	start := len(b.Data)
+	b.Data = scan.Padded(append(b.Data, flat...))
+	b.Keys = append(b.Keys, scan.Span{Start: uint32(start), End: uint32(len(b.Data))})
+	for cell, column := range b.Cells {
+		column.Append(cells[cell])
+	}
+}
+
+// Reset empties a batch that owns its Data and Cells, and keeps its memory.
+func (b *Batch) Reset() {
+	b.Data, b.Keys, b.Values = b.Data[:0], b.Keys[:0], b.Values[:0]
+	for _, column := range b.Cells {
+		column.Reset()
+	}
+}
+
+// CellsAt copies the cells of one partial.
+func (b *Batch) CellsAt(dst []decimal.Number, i int) {
+	for cell, column := range b.Cells {
+		dst[cell] = column.At(i)
+	}
 }
 
 // A Value is one that a partial brings to a Distinct aggregate.
@@ -117,10 +112,10 @@ type Value struct {
 	Aggregate uint8
 }
 
-// Rows yields flat keys with their cells, and members, whose cells are
-// missing. Both are overwritten by the next row.
-type Rows = iter.Seq2[[]byte, []decimal.Number]
+// Rows yields batches of merged partials, in the order of their keys. They have
+// no Values, but their Keys include members, whose cells mean nothing. No Cells are nil.
+type Rows = iter.Seq[*Batch]
 
-// A Printer appends rows to dst as text. It may be called from several
+// A Printer appends a batch of Rows to dst as text. It may be called from several
 // goroutines at once.
-type Printer func(dst []byte, rows Rows) []byte
+type Printer func(dst []byte, rows *Batch) []byte

@@ -7,6 +7,8 @@ import (
 
 	"unskew/internal/decimal"
 	"unskew/internal/key"
+	"unskew/internal/scan"
+	"unskew/internal/value/aggregate"
 )
 
 // Marks say where in a job a line stands.
@@ -34,6 +36,9 @@ func AppendUnmarked(dst, text []byte) []byte {
 	return append(append(dst, '@'), text[bytes.IndexAny(text, "k "):]...)
 }
 
+// cellSeparator parts the cells of one aggregate.
+const cellSeparator = '/'
+
 // valueBytesPerLine is the size at which a key's values go on in a new line.
 const valueBytesPerLine = 16 << 10
 
@@ -46,15 +51,29 @@ type Format struct {
 }
 
 // Print is a Printer.
-func (f *Format) Print(dst []byte, rows Rows) []byte {
-	if !f.CarriesValues() {
-		for flat, cells := range rows {
-			dst = f.AppendLine(dst, flat, cells, nil)
-		}
-		return dst
+func (f *Format) Print(dst []byte, rows *Batch) []byte {
+	cells := make([]decimal.Number, len(f.Ops()))
+	if f.HasMembers() {
+		return f.printMembers(dst, rows, cells)
 	}
+	plainNumbers := f.Equal(Counts)
+	for i, span := range rows.Keys {
+		flat := span.In(rows.Data)
+		if plainNumbers && key.Plain(flat) {
+			dst = append(scan.Append(dst, rows.Data, span), '\t')
+			dst = append(rows.Cells[0].AppendText(dst, i), '\n')
+			continue
+		}
+		rows.CellsAt(cells, i)
+		dst = f.AppendLine(dst, flat, cells, nil)
+	}
+	return dst
+}
+
+// printMembers gathers the values of each key into its lines.
+func (f *Format) printMembers(dst []byte, rows *Batch, cells []decimal.Number) []byte {
 	var current []byte
-	cells, values := make([]decimal.Number, len(f.Cells())), make([][]byte, len(f.Kinds))
+	values := make([][]byte, len(f.Kinds))
 	open, size := false, 0
 	finish := func() {
 		if open {
@@ -66,14 +85,15 @@ func (f *Format) Print(dst []byte, rows Rows) []byte {
 		}
 		open, size = false, 0
 	}
-	for row, rowCells := range rows {
-		flat, aggregate, value := CutMember(row)
+	for i, row := range rows.Keys {
+		flat, aggregate, value := CutMember(row.In(rows.Data))
 		if size >= valueBytesPerLine || !bytes.Equal(flat, current) {
 			finish()
-			current = append(current[:0], flat...)
+			current = flat
 		}
-		if open = true; value == nil {
-			copy(cells, rowCells)
+		open = true
+		if value == nil {
+			rows.CellsAt(cells, i)
 		} else {
 			values[aggregate] = AppendValue(values[aggregate], value)
 			size += len(value) + 1
@@ -100,23 +120,26 @@ func (f *Format) AppendLine(dst, flat []byte, cells []decimal.Number, values [][
 		}
 	}
 	dst = append(dst, '\t')
-	if flatColumns == 0 && len(f.Kinds) == 1 && f.Kinds[0] == Sum {
+	if flatColumns == 0 && len(f.Kinds) == 1 && f.Kinds[0] == aggregate.Sum {
 		return append(cells[0].AppendSum(dst), '\n')
 	}
 	dst = f.append(dst, flatColumns)
 	for i, kind := range f.Kinds {
-		dst = append(append(append(dst, ' '), kind.String()...), '=')
-		switch kind {
-		case Sum, Counted:
-			dst = cells[0].AppendSum(dst)
-		case Min, Max:
-			dst = cells[0].Append(dst)
-		case Mean:
-			dst = cells[1].AppendSum(append(cells[0].AppendSum(dst), '/'))
-		case Distinct:
+		dst = append(append(append(dst, ' '), kind.Name...), '=')
+		if kind.Takes == aggregate.Values {
 			dst = append(dst, values[i]...)
 		}
-		cells = cells[kind.Cells():]
+		for n, cell := range kind.Cells {
+			if n > 0 {
+				dst = append(dst, cellSeparator)
+			}
+			if cell.Op == decimal.Sum {
+				dst = cells[n].AppendSum(dst)
+			} else {
+				dst = cells[n].Append(dst)
+			}
+		}
+		cells = cells[len(kind.Cells):]
 	}
 	return append(dst, '\n')
 }

@@ -13,7 +13,8 @@ import (
 	"unskew/internal/command"
 	"unskew/internal/files"
 	"unskew/internal/input"
-	"unskew/internal/record"
+	"unskew/internal/job"
+	"unskew/internal/read/layout"
 )
 
 // An Input is a user's file and the file that tasks read for it.
@@ -59,7 +60,7 @@ func (r *Request) Place(sources []files.File, descriptions []input.Description, 
 
 // copySuffix keeps, in the name of a copy, what the user's name says about reading it.
 func (r *Request) copySuffix(in Input) string {
-	format, compression := record.Suffixes(in.Source.Path)
+	format, compression := layout.Suffixes(in.Source.Path)
 	switch {
 	case in.Decompress:
 		return ""
@@ -198,7 +199,7 @@ func (r *Request) whyRanges() string {
 }
 
 // commonLayout returns the layout of the first file that is not empty.
-func (r *Request) commonLayout() *record.Layout {
+func (r *Request) commonLayout() *layout.Layout {
 	return r.Inputs[max(0, slices.IndexFunc(r.Inputs, func(in Input) bool { return in.Size > 0 }))].Layout
 }
 
@@ -210,7 +211,7 @@ func (r *Request) hasHome(in Input) bool {
 // mapperArgs returns the flags that say how to read records. A mapper on
 // standard input sees only its split, so it is told what the driver has found.
 func (r *Request) mapperArgs(ranges bool) []string {
-	args := command.ReadingArgs(r.Reading)
+	args := command.ReadingArgs(r.Reading.Spec.Source, r.Query)
 	if r.Reading.FieldsFound {
 		args = append(args, "--fields-found")
 	}
@@ -221,7 +222,7 @@ func (r *Request) mapperArgs(ranges bool) []string {
 	switch {
 	case r.Reading.Spec.Format != "":
 		return args
-	case layout.Format != record.TSV:
+	case layout.Format != job.TSV:
 		return append(args, "--format", string(layout.Format))
 	}
 	layout.Body = 0 // Hadoop drops the byte order mark

@@ -11,6 +11,7 @@ import (
 
 	"unskew/internal/files"
 	"unskew/internal/input"
+	"unskew/internal/job"
 	"unskew/internal/output"
 )
 
@@ -67,6 +68,7 @@ type Request struct {
 	Site
 	Inputs    []Input
 	Reading   input.Reading
+	Query     job.Query
 	Result    output.Options
 	Dir       string // for the rows; empty for standard output
 	Overwrite bool
@@ -146,7 +148,7 @@ func (r *Request) planStages(p *Plan, first Job, ranges bool) {
 	if r.NoCombine {
 		first.Mapper = append(first.Mapper, "--no-combine")
 	}
-	distinct, big := r.Reading.Spec.Shape().CarriesValues(), r.Cluster != nil && r.size() > Modest
+	distinct, big := !r.Query.Combines(), r.Cluster != nil && r.size() > Modest
 	if distinct && r.Hot == nil {
 		first.Mapper = append(first.Mapper, "--salt-by-value")
 		if !r.Result.Partials { // which must keep the values

@@ -10,9 +10,11 @@ import (
 	"unskew/internal/files"
 	"unskew/internal/hadoop/conf"
 	"unskew/internal/input"
+	"unskew/internal/job"
 	"unskew/internal/output"
-	"unskew/internal/partial"
+	"unskew/internal/read/layout"
 	"unskew/internal/record"
+	"unskew/internal/value/aggregate"
 	"unskew/internal/yarn"
 )
 
@@ -56,19 +58,19 @@ type evenProbe struct{ *Request }
 func (p evenProbe) FindFields() (bool, error) { return false, nil }
 
 // describe makes up a file of one header or record, by its name.
-func describe(t *testing.T, spec *record.Spec, name string) []input.Description {
-	layout, err := spec.Sniff(record.Head{Name: name, Data: []byte(map[bool]string{true: "k\n", false: "1\n"}[spec.Keys[0] == "k"]), Whole: true})
+func describe(t *testing.T, query job.Query, name string) []input.Description {
+	found, err := layout.Sniff(&record.Spec{Columns: query.Uses()}, layout.Head{Name: name, Data: []byte(map[bool]string{true: "k\n", false: "1\n"}[query.Keys[0] == "k"]), Whole: true})
 	if err != nil {
 		t.Fatal(err)
 	}
-	_, compression := record.Suffixes(name)
-	return []input.Description{{Layout: layout, Codec: compression, UTF16: strings.Contains(name, "utf16")}}
+	_, compression := layout.Suffixes(name)
+	return []input.Description{{Layout: found, Codec: compression, UTF16: strings.Contains(name, "utf16")}}
 }
 
 func (p evenProbe) Cut(size int64) (splits []input.Split, _ error) {
 	for _, in := range p.Inputs {
 		for start := int64(0); start < in.Size; start += size {
-			splits = append(splits, input.Split{File: in.File, Start: start, End: min(start+size, in.Size), Layout: &record.Layout{}})
+			splits = append(splits, input.Split{File: in.File, Start: start, End: min(start+size, in.Size), Layout: &layout.Layout{}})
 		}
 	}
 	return splits, nil
@@ -76,7 +78,7 @@ func (p evenProbe) Cut(size int64) (splits []input.Split, _ error) {
 
 func TestPlans(t *testing.T) {
 	const gib = 1 << 30
-	distinct := func(r *Request) { r.Reading.Spec.Aggregates[0] = record.Aggregate{Kind: partial.Distinct, Field: "2"} }
+	distinct := func(r *Request) { r.Query.Aggregates[0] = job.Aggregate{Kind: aggregate.Distinct, Field: "2"} }
 	partials := func(r *Request) { r.Result.Partials = true }
 	local := func(r *Request) { r.Cluster = nil }
 	toHDFS := func(r *Request) { r.Dir = "hdfs://nn/out" }
@@ -102,8 +104,8 @@ func TestPlans(t *testing.T) {
 		"unknown nodes":  {"hdfs://nn/a", 1, []func(*Request){func(r *Request) { r.Cluster.DataNodes = 0 }}, "saltmapper --format text --no-salt", Merge},
 		"uploaded":       {"/a", 1, nil, "unskew map-ranges --no-salt", Merge},
 		"csv":            {"hdfs://nn/a.CSV", 1, nil, "unskew map-ranges --no-salt", Merge},
-		"named column":   {"hdfs://nn/a", 1, []func(*Request){func(r *Request) { r.Reading.Spec.Keys[0] = "k" }}, "unskew map-ranges --key k --no-salt", Merge},
-		"JSON path":      {"hdfs://nn/a.jsonl", 1, []func(*Request){func(r *Request) { r.Reading.Spec.Keys[0] = "k" }}, "saltmapper --key k --format jsonl --no-salt", Merge},
+		"named column":   {"hdfs://nn/a", 1, []func(*Request){func(r *Request) { r.Query.Keys[0] = "k" }}, "unskew map-ranges --key k --no-salt", Merge},
+		"JSON path":      {"hdfs://nn/a.jsonl", 1, []func(*Request){func(r *Request) { r.Query.Keys[0] = "k" }}, "saltmapper --key k --format jsonl --no-salt", Merge},
 		"snappy":         {"hdfs://nn/a.snappy", 1, nil, "unskew map-ranges --no-salt", Merge},
 		"capital suffix": {"hdfs://nn/a.GZ", 1, nil, "unskew map-ranges --no-salt", Merge},
 		"hidden":         {"hdfs://nn/_a", 1, nil, "unskew map-ranges --no-salt", Merge},
@@ -112,13 +114,13 @@ func TestPlans(t *testing.T) {
 	} {
 		r := &Request{
 			Site:    Site{Cluster: &yarn.Cluster{DataNodes: 20}, Slots: 40, Scratch: "hdfs://nn/tmp"},
-			Reading: input.Reading{Spec: &record.Spec{Keys: []record.Field{"1"}, Aggregates: []record.Aggregate{{}}}},
 			Result:  output.Options{Format: output.TSV},
+			Reading: input.Reading{Spec: &record.Spec{}}, Query: job.Query{Keys: []job.Field{"1"}, Aggregates: []job.Aggregate{{Kind: aggregate.Count}}},
 		}
 		for _, change := range c.changes {
 			change(r)
 		}
-		r.Place([]files.File{{Path: c.path, Size: c.size, Replication: 3}}, describe(t, r.Reading.Spec, c.path), "/")
+		r.Place([]files.File{{Path: c.path, Size: c.size, Replication: 3}}, describe(t, r.Query, c.path), "/")
 		p, err := New(r, evenProbe{r})
 		if err != nil {
 			t.Fatal(err)
@@ -139,8 +141,8 @@ func TestAScriptPublishesPartsOnlyWithTheirManifest(t *testing.T) {
 			Cluster: &yarn.Cluster{}, Scratch: "hdfs://nn/me/.s", Driver: Unskew,
 			Submit: func(args []string) []string { return append([]string{"hadoop"}, args...) },
 		},
-		Reading: input.Reading{Spec: &record.Spec{Aggregates: []record.Aggregate{{}}}},
-		Dir:     "hdfs://nn/me/out",
+		Reading: input.Reading{Spec: &record.Spec{}}, Query: job.Query{Aggregates: []job.Aggregate{{Kind: aggregate.Count}}},
+		Dir: "hdfs://nn/me/out",
 	}
 	script, err := (&Plan{Jobs: []Job{{Properties: []string{"a=b"}, Output: r.Dir}}, Ending: InPlace}).Script(r)
 	if err != nil {
@@ -148,7 +150,7 @@ func TestAScriptPublishesPartsOnlyWithTheirManifest(t *testing.T) {
 	}
 	rest := script
 	for _, want := range []string{
-		"-output hdfs://nn/me/.s-output ", "-put - hdfs://nn/me/.s-output/_unskew.json", `"holds":"results"`,
+		"-output hdfs://nn/me/.s-output ", "-put - hdfs://nn/me/.s-output/.unskew.json", `"holds":"results"`,
 		"unskew publish hdfs://nn/me/.s-output -o hdfs://nn/me/out\n",
 	} {
 		var found bool

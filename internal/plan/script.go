@@ -132,7 +132,7 @@ func (r *Request) manifest(ending Ending) manifest.Manifest {
 	if ending != InPlace {
 		written = output.Options{Format: output.TSV, Partials: true}
 	}
-	m := manifest.New(manifest.QueryOf(r.Reading.Spec), written)
+	m := manifest.New(manifest.QueryOf(r.Query), written)
 	m.Salted = ending == MergeSalted
 	return m
 }

@@ -56,7 +56,7 @@ func (r *Request) reducers() int {
 
 // shufflesRecords reports whether mappers may write as much as they read.
 func (r *Request) shufflesRecords() bool {
-	return r.Own != nil || r.NoCombine || r.Reading.Spec.Shape().CarriesValues()
+	return r.Own != nil || r.NoCombine || !r.Query.Combines()
 }
 
 // memoryArgs never raises a stage's budget on a cluster, where it must fit its container.

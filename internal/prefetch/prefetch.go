@@ -5,36 +5,38 @@
 // lets the misses overlap.
 package prefetch
 
-import "unsafe"
+import (
+	"unsafe"
+
+	"unskew/internal/scan"
+)
 
 const (
 	cacheLine = 64
 	most      = 4 * cacheLine // of one item; the processor sees for itself where more is going
 )
 
-// Rows touches items[i*width:][:width] for each i in indexes.
-func Rows[E any](items []E, width int, indexes []uint32) {
-	size := int(unsafe.Sizeof(items[0]))
-	touch(unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(items))), len(items)*size), width*size, width*size, indexes)
+// Items touches items[(i&mask)*width:][:width] for each i in indexes.
+func Items[E uint32 | uint64](items []E, width int, indexes []uint32, mask uint32) {
+	size := int(unsafe.Sizeof(items[0])) * width
+	start := unsafe.Pointer(unsafe.SliceData(items))
+	if size > 8 {
+		fetchEnds(start, indexes, mask, size, min(size, 2*cacheLine)-1)
+	} else {
+		fetch(start, indexes, mask, size)
+	}
 }
 
 // Text touches about size bytes of data from each of starts, which may be anything.
-func Text(data []byte, size int, starts []uint32) { touch(data, 1, size, starts) }
+func Text(data []byte, size int, starts []uint32) {
+	fetchEnds(unsafe.Pointer(unsafe.SliceData(data)), starts, 1<<32-1, 1, min(size, cacheLine)-1)
+	if size > cacheLine && len(data) > cacheLine {
+		Text(data[cacheLine:], min(size, most)-cacheLine, starts)
+	}
+}
 
-// touch returns what it read, so that the compiler keeps the reads.
-//
-//go:noinline
-func touch(data []byte, stride, size int, indexes []uint32) (sum byte) {
-	size = min(size, most)
-	for offset := 0; offset < size; offset += cacheLine {
-		for _, index := range indexes {
-			if at := uint(int(index)*stride + offset); at < uint(len(data)) {
-				sum += data[at]
-			}
-		}
-	}
-	if size > 1 && (stride == 1 || size > cacheLine/2) { // it may well end in one more line
-		sum += touch(data[min(size-1, len(data)):], stride, 1, indexes)
-	}
-	return sum
+// Spans touches the start and the end of each span of data.
+func Spans(data []byte, spans []scan.Span) {
+	bounds := unsafe.Slice((*uint32)(unsafe.Pointer(unsafe.SliceData(spans))), 2*len(spans))
+	fetch(unsafe.Pointer(unsafe.SliceData(data)), bounds, 1<<32-1, 1)
 }

@@ -8,22 +8,24 @@ import (
 	"slices"
 	"strings"
 
-	"unskew/internal/lines"
+	"unskew/internal/job"
+	"unskew/internal/message"
 )
 
 // An Absence lists the fields that none of some JSON records has. In one record
 // a field may be left out, but one that all records lack is misspelt.
 type Absence struct {
-	Fields  []Field
+	Fields  []job.Field
 	At      uint32 // where the example starts in its block
 	Example []byte // the first of the records
 }
 
-func newAbsence(fields []Field, present []bool, at uint32, example []byte) *Absence {
+// NewAbsence lists the columns that are not present in any record of a block.
+func NewAbsence(columns []job.Use, present []bool, at uint32, example []byte) *Absence {
 	a := &Absence{At: at}
-	for i, field := range fields {
+	for i, column := range columns {
 		if !present[i] {
-			a.Fields = append(a.Fields, field)
+			a.Fields = append(a.Fields, column.Field)
 		}
 	}
 	if a.Fields != nil {
@@ -41,7 +43,7 @@ func (a *Absence) and(b *Absence) *Absence {
 		return a
 	}
 	both := *a
-	both.Fields = slices.DeleteFunc(slices.Clone(a.Fields), func(field Field) bool { return !slices.Contains(b.Fields, field) })
+	both.Fields = slices.DeleteFunc(slices.Clone(a.Fields), func(field job.Field) bool { return !slices.Contains(b.Fields, field) })
 	return &both
 }
 
@@ -56,11 +58,11 @@ func (a *Absence) Err(place string) error {
 	cause := fmt.Sprintf("%s: no record has the field %q", place, a.Fields[0])
 	var object map[string]json.RawMessage
 	if json.Unmarshal(a.Example, &object) != nil || len(object) == 0 {
-		return fmt.Errorf("%s; one is %s, so check the path", cause, lines.Quote(a.Example))
+		return fmt.Errorf("%s; one is %s, so check the path", cause, message.Quote(a.Example))
 	}
 	var names []string
-	for _, name := range slices.Sorted(maps.Keys(object))[:min(len(object), mostListed)] {
-		names = append(names, lines.Quote([]byte(name)))
+	for _, name := range slices.Sorted(maps.Keys(object))[:min(len(object), message.MostListed)] {
+		names = append(names, message.Quote([]byte(name)))
 	}
-	return fmt.Errorf("%s; check the path against %s, whose fields are %s", cause, lines.Quote(a.Example), strings.Join(names, ", "))
+	return fmt.Errorf("%s; check the path against %s, whose fields are %s", cause, message.Quote(a.Example), strings.Join(names, ", "))
 }

@@ -11,17 +11,57 @@ import (
 	"al.essio.dev/pkg/shellescape"
 
 	"unskew/internal/decimal"
-	"unskew/internal/lines"
+	"unskew/internal/job"
+	"unskew/internal/message"
 )
 
-// isNull reports whether a field has no value.
-func (s *Spec) isNull(text []byte) bool {
+// ParseNumbers reads each column that the Spec takes as numbers, and takes out
+// the records in which one is bad.
+func (b *Batch) ParseNumbers() {
+	for column, use := range b.Spec.Columns {
+		if use.AsNumber {
+			b.parseNumbers(column)
+		}
+	}
+	if b.gaps { // rare enough not to compact the numbers too
+		b.Compact()
+		b.ParseNumbers()
+	}
+}
+
+// Numbers returns a column as ParseNumbers has read it.
+func (b *Batch) Numbers(column int) *decimal.Column { return &b.numbers[column] }
+
+func (b *Batch) parseNumbers(column int) {
+	numbers, fields, mark := &b.numbers[column], b.Columns[column], b.Spec.DecimalMark
+	plain := mark != ',' && !slices.ContainsFunc(b.Spec.Nulls, func(null string) bool { return IsNumber([]byte(null)) })
+	numbers.Reset()
+	for row := 0; ; row++ {
+		if plain {
+			row += numbers.AppendPlain(b.Data, fields[row:])
+		}
+		if row == len(fields) {
+			return
+		}
+		text := fields[row].In(b.Data)
+		number, err := parseNumber(text, mark)
+		if (err != nil || !plain) && b.Spec.IsMissing(bytes.TrimSpace(text)) {
+			number = decimal.Number{}
+		} else if err != nil {
+			b.Reject(row, func() *message.Fault { return numberFault(b.Spec.Columns[column].Field, text, mark, err) })
+		}
+		numbers.Append(number)
+	}
+}
+
+// IsNull reports whether a field has no value.
+func (s *Spec) IsNull(text []byte) bool {
 	return len(text) == 0 || string(text) == `\N` || slices.Contains(s.Nulls, string(text))
 }
 
-// isMissing reports whether text, which is trimmed, stands for no number.
-func (s *Spec) isMissing(text []byte) bool {
-	return s.isNull(text) || len(text) <= len("NULL") && isOneOf(text, "NA", "N/A", "NULL", "NaN", "-")
+// IsMissing reports whether text, which is trimmed, stands for no number.
+func (s *Spec) IsMissing(text []byte) bool {
+	return s.IsNull(text) || len(text) <= len("NULL") && isOneOf(text, "NA", "N/A", "NULL", "NaN", "-")
 }
 
 // mayBeMissing reports whether some people write text for a missing number.
@@ -34,8 +74,8 @@ func isOneOf(text []byte, words ...string) bool {
 	return slices.ContainsFunc(words, func(word string) bool { return bytes.EqualFold(text, []byte(word)) })
 }
 
-// isNumber reports whether cell is a number under some decimal mark.
-func isNumber(cell []byte) bool {
+// IsNumber reports whether cell is a number under some decimal mark.
+func IsNumber(cell []byte) bool {
 	if !hasDigit(cell) {
 		return false
 	}
@@ -96,8 +136,8 @@ func ungroup(dst, text []byte, mark byte) (_ []byte, ok bool) {
 const mostNullSize = 20
 
 // numberFault explains why a field's text was refused.
-func numberFault(field Field, text []byte, mark byte, err error) *lines.Fault {
-	fault := &lines.Fault{Cause: fmt.Sprintf("field %s: %s %v", field, lines.Quote(text), err), Cure: "write it as a plain number, such as -1234.5"}
+func numberFault(field job.Field, text []byte, mark byte, err error) *message.Fault {
+	fault := &message.Fault{Cause: fmt.Sprintf("field %s: %s %v", field, message.Quote(text), err), Cure: "write it as a plain number, such as -1234.5"}
 	if !hasDigit(text) {
 		fault.Cure = "pass --null " + shellescape.Quote(string(bytes.TrimSpace(text))) + " if it stands for a missing value"
 		if len(text) > mostNullSize || !strconv.CanBackquote(string(text)) {
@@ -105,7 +145,7 @@ func numberFault(field Field, text []byte, mark byte, err error) *lines.Fault {
 		}
 		fault.Stray = !mayBeMissing(text)
 		if fault.Stray {
-			fault.Cure += "; if not, " + fixRecord
+			fault.Cure += "; if not, " + FixIt
 		}
 		return fault
 	}

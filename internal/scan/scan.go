@@ -9,6 +9,7 @@ import (
 	"encoding/binary"
 	"math/bits"
 	"slices"
+	"unsafe"
 )
 
 // Slack is the spare capacity that Word needs past the bytes it is asked for.
@@ -30,6 +31,18 @@ func Padded(data []byte) []byte { return slices.Grow(data, Slack) }
 // past len(data), within its capacity.
 func Word(data []byte, at uint32) uint64 {
 	return binary.LittleEndian.Uint64(data[int(at) : int(at)+8])
+}
+
+// A Text reads words from a Padded block with no check of bounds, for the loops
+// in which that check would be a fifth of the work.
+type Text struct{ start unsafe.Pointer }
+
+// TextOf returns the Text of data, which must be Padded.
+func TextOf(data []byte) Text { return Text{unsafe.Pointer(unsafe.SliceData(data))} }
+
+// Word returns the eight bytes from at, which is at most Slack-8 past the block's end.
+func (t Text) Word(at uint32) uint64 {
+	return binary.LittleEndian.Uint64((*[8]byte)(unsafe.Add(t.start, at))[:])
 }
 
 // Equal reports whether the bytes that s covers also stand at data[at]. Data

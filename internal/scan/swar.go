@@ -71,3 +71,17 @@ func positionsSWAR(dst []uint32, mask []uint64, base uint32) (n int) {
 	}
 	return n
 }
+
+// Replace turns each byte of text that equals old into another.
+func Replace(text []byte, old, with byte) {
+	olds, flip := ones*uint64(old), uint64(old^with)
+	for ; len(text) >= 8; text = text[8:] {
+		word := binary.LittleEndian.Uint64(text)
+		binary.LittleEndian.PutUint64(text, word^lanesBelow(word^olds, 1)>>7*flip)
+	}
+	for i, c := range text {
+		if c == old {
+			text[i] = with
+		}
+	}
+}

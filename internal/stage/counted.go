@@ -3,15 +3,13 @@ package stage
 import (
 	"context"
 	"fmt"
-	"io"
-	"slices"
 	"sync"
 
 	"unskew/internal/decimal"
 	"unskew/internal/group"
 	"unskew/internal/key"
-	"unskew/internal/lines"
 	"unskew/internal/manifest"
+	"unskew/internal/message"
 	"unskew/internal/partial"
 	"unskew/internal/scan"
 )
@@ -34,11 +32,9 @@ type countedGuard struct {
 
 const countedCure = "distinct counts cannot be added; keep the values with unskew run --partials, and merge those"
 
-func isCounted(shape partial.Shape) bool { return slices.Contains(shape.Kinds, partial.Counted) }
-
 // add notes a block that p has just parsed. Source is nil if it is not known.
 func (g *countedGuard) add(source *manifest.Source, p *partial.Parser) error {
-	if source == nil || !isCounted(p.Shape) {
+	if source == nil || !p.IsCounted() {
 		return nil
 	}
 	g.mu.Lock()
@@ -51,8 +47,8 @@ func (g *countedGuard) add(source *manifest.Source, p *partial.Parser) error {
 		return nil
 	}
 	if g.times == nil {
-		g.times = group.New(g.ctx, partial.Shape{Columns: p.Columns, Kinds: []partial.Kind{partial.Sum}}, 1, g.memory)
-		g.keys.Cells = make([][]decimal.Number, 1) // a 1 for each key
+		g.times = group.New(g.ctx, partial.Counts, 1, g.memory)
+		g.keys.Cells = make([]*decimal.Column, 1) // a 1 for each key
 	}
 	data, spans := g.keys.Data[:0], g.keys.Keys[:0]
 	for i, span := range p.Batch.Keys {
@@ -73,20 +69,14 @@ func (g *countedGuard) check() error {
 	if g.times == nil {
 		return nil
 	}
-	var repeated error
-	one := decimal.Int(1)
-	err := g.times.Print(io.Discard, func(dst []byte, rows partial.Rows) []byte {
-		for flat, cells := range rows {
-			if repeated == nil && cells[0].Compare(&one) > 0 {
-				repeated = fmt.Errorf("the salted key %s has more than one counted partial, so they are from two jobs: %s", lines.Quote(flat), countedCure)
+	return g.times.Each(func(_ int, rows *partial.Batch) error {
+		for i, flat := range rows.Keys {
+			if times := rows.Cells[0].At(i); times.Int64() > 1 {
+				return fmt.Errorf("the salted key %s has more than one counted partial, so they are from two jobs: %s", message.Quote(flat.In(rows.Data)), countedCure)
 			}
 		}
-		return dst
+		return nil
 	})
-	if err != nil {
-		return err
-	}
-	return repeated
 }
 
 func (g *countedGuard) close() {

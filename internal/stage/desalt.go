@@ -8,6 +8,7 @@ import (
 	"unskew/internal/lines"
 	"unskew/internal/manifest"
 	"unskew/internal/memory"
+	"unskew/internal/message"
 	"unskew/internal/partial"
 	"unskew/internal/record"
 	"unskew/internal/salt"
@@ -50,10 +51,10 @@ func Desalt(ctx context.Context, reading input.Reading, sources manifest.Sources
 	return tally, counted.check()
 }
 
-func checkSalted(marks partial.Marks) *lines.Fault {
+func checkSalted(marks partial.Marks) *message.Fault {
 	if marks.Salted {
 		return nil
 	}
-	return &lines.Fault{Cause: "this partial has no salt to take off: it was made with --no-salt, or has been desalted",
+	return &message.Fault{Cause: "this partial has no salt to take off: it was made with --no-salt, or has been desalted",
 		Cure: "leave this step out"}
 }

@@ -13,6 +13,7 @@ import (
 	"unskew/internal/decimal"
 	"unskew/internal/group"
 	"unskew/internal/input"
+	"unskew/internal/job"
 	"unskew/internal/partial"
 	"unskew/internal/record"
 	"unskew/internal/salt"
@@ -21,6 +22,7 @@ import (
 // A Mapper turns records into lines of partials.
 type Mapper struct {
 	Reading   input.Reading // on one thread, so that the output is always the same
+	Query     job.Query
 	Salt      *salt.Options // nil leaves keys as they are
 	NoCombine bool
 	Memory    int64
@@ -38,7 +40,7 @@ const writeSize = 256 << 10
 // Run maps the records of splits to w.
 func (m Mapper) Run(ctx context.Context, splits []input.Split, w io.Writer) (report MapReport, err error) {
 	m.Reading.Threads = 1
-	shape := m.Reading.Spec.Shape()
+	shape := m.Query.Shape()
 	lines := &lineWriter{out: bufio.NewWriterSize(w, writeSize), format: partial.Format{Shape: shape}}
 	add, flush, memory := lines.add, lines.out.Flush, m.Memory
 	if !m.NoCombine {
@@ -54,16 +56,17 @@ func (m Mapper) Run(ctx context.Context, splits []input.Split, w io.Writer) (rep
 		}
 	}
 	if m.Salt == nil {
-		report.Tally, err = m.Reading.Records(ctx, splits, func(_ int, b *partial.Batch) error { return add(b) })
+		report.Tally, err = m.Reading.Records(ctx, splits, group.Projecting(m.Query, 1, func(_ int, b *partial.Batch) error { return add(b) }))
 	} else {
 		options := *m.Salt
-		options.Wire, options.ByValue = true, shape.CarriesValues()
+		options.Wire, options.ByValue = true, !m.Query.Combines()
 		options.All = options.All && options.ByValue
-		if lines.format.Salted = true; options.All {
+		lines.format.Salted = true
+		if options.All {
 			lines.format.Dealt = max(options.Reducers, 1)
 		}
 		s := newSalting(options, shape, memory*3/4, !m.NoCombine, add)
-		report.Tally, err = m.Reading.Records(ctx, splits, s.add)
+		report.Tally, err = m.Reading.Records(ctx, splits, group.Projecting(m.Query, 1, s.add))
 		err = s.stream.Close(report.Lines, err)
 		report.Spread, report.Changed = s.spread, s.changed
 	}
@@ -83,16 +86,9 @@ type lineWriter struct {
 // add writes a line for each partial of b.
 func (w *lineWriter) add(b *partial.Batch) error {
 	cells, lists := make([]decimal.Number, len(b.Cells)), make([][]byte, len(w.format.Kinds))
-	for cell := range cells {
-		cells[cell] = decimal.Int(1)
-	}
 	text, values := w.text[:0], b.Values
 	for i, flat := range b.Keys {
-		for cell, column := range b.Cells {
-			if column != nil {
-				cells[cell] = column[i]
-			}
-		}
+		b.CellsAt(cells, i)
 		own := 0
 		for ; own < len(values) && values[own].Partial == uint32(i); own++ {
 			v := values[own]
@@ -115,7 +111,11 @@ func (w *lineWriter) add(b *partial.Batch) error {
 
 // addRows writes the rows of a full table.
 func (w *lineWriter) addRows(rows partial.Rows) error {
-	w.text = w.format.Print(w.text[:0], rows)
-	_, err := w.out.Write(w.text)
-	return err
+	for b := range rows {
+		w.text = w.format.Print(w.text[:0], b)
+		if _, err := w.out.Write(w.text); err != nil {
+			return err
+		}
+	}
+	return nil
 }

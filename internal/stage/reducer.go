@@ -12,6 +12,7 @@ import (
 	"unskew/internal/key"
 	"unskew/internal/lines"
 	"unskew/internal/manifest"
+	"unskew/internal/message"
 	"unskew/internal/output"
 	"unskew/internal/partial"
 	"unskew/internal/record"
@@ -73,15 +74,15 @@ func (r Reducer) Run(ctx context.Context, splits []input.Split, w io.Writer) (Re
 }
 
 // check refuses partials that are not ready for what r does with them.
-func (r Reducer) check(marks partial.Marks) *lines.Fault {
+func (r Reducer) check(marks partial.Marks) *message.Fault {
 	switch {
 	case r.Desalt:
 		return checkSalted(marks)
 	case r.Final != nil && marks.Salted:
-		return &lines.Fault{Cause: "this partial is one share of a salted key, so it is too early for results",
+		return &message.Fault{Cause: "this partial is one share of a salted key, so it is too early for results",
 			Cure: "pass it through desaltmapper or unskew merge --desalt, or run saltmapper with --no-salt"}
 	case r.CountDistinct && marks.Dealt == 0:
-		return &lines.Fault{Cause: "the values of this partial may also be under other salts, so they cannot be counted yet",
+		return &message.Fault{Cause: "the values of this partial may also be under other salts, so they cannot be counted yet",
 			Cure: "drop --count-distinct, or run every saltmapper with --salt-by-value"}
 	}
 	return nil
@@ -132,8 +133,8 @@ func (r *reduction) add(thread int, source *manifest.Source, block *lines.Block)
 func (r *reduction) admit(source *manifest.Source, p *partial.Parser) error {
 	described := source != nil && source.Manifest != nil
 	switch {
-	case r.Final != nil && r.Final.Partials && isCounted(p.Shape):
-		return &lines.Fault{Cause: "these partials have counted their distinct values, so no others can be added to them",
+	case r.Final != nil && r.Final.Partials && p.IsCounted():
+		return &message.Fault{Cause: "these partials have counted their distinct values, so no others can be added to them",
 			Cure: "drop --partials, or make them again without --count-distinct"}
 	case described && source.Holds == manifest.Results:
 		return checkIntact(&p.Batch)
@@ -157,7 +158,7 @@ func (r *reduction) stream(p *partial.Parser, starts []bool) error {
 	before, rest := *b, partial.Batch{Data: b.Data, Keys: b.Keys[first:]}
 	before.Keys = b.Keys[:first]
 	for _, column := range b.Cells {
-		rest.Cells = append(rest.Cells, column[first:])
+		rest.Cells = append(rest.Cells, new(column.Slice(first, len(b.Keys))))
 	}
 	if err := r.groups.add(&before, starts, p.Flat, r.printer()); err != nil {
 		return err
@@ -178,7 +179,7 @@ func (r *reduction) start(seen partial.Seen) error {
 	}
 	switch {
 	case r.totals != nil || r.groups != nil:
-	case r.Sorted && !seen.CarriesValues():
+	case r.Sorted && !seen.HasMembers():
 		r.groups = newGroups(seen.Shape, r.w)
 	default:
 		r.totals = group.New(r.ctx, seen.Shape, len(r.parsers), r.Memory)
@@ -193,7 +194,7 @@ func (r *reduction) checkOrder(b *partial.Batch) ([]bool, error) {
 		text := span.In(b.Data)
 		order := bytes.Compare(last, text)
 		if order > 0 {
-			return nil, &lines.Fault{At: span.Start, Cause: "key " + lines.Quote(text) + " follows " + lines.Quote(last),
+			return nil, &message.Fault{At: span.Start, Cause: "key " + message.Quote(text) + " follows " + message.Quote(last),
 				Cure: `drop --sorted, or sort with LC_ALL=C sort -t "$(printf '\t')" -k1,1`}
 		}
 		starts[i], last = order != 0, text

@@ -1,8 +1,6 @@
 package stage
 
 import (
-	"slices"
-
 	"unskew/internal/decimal"
 	"unskew/internal/partial"
 	"unskew/internal/salt"
@@ -14,7 +12,8 @@ type salting struct {
 	stream  *salt.Stream
 	waiting [salt.Slots]partial.Batch // the records of each window, without keys
 	counts  [salt.Slots]int
-	merges  []partial.Kind
+	ops     []decimal.Op
+	merger  decimal.Merger
 	next    func(*partial.Batch) error
 	out     partial.Batch
 
@@ -23,10 +22,10 @@ type salting struct {
 }
 
 func newSalting(opt salt.Options, shape partial.Shape, memory int64, combine bool, next func(*partial.Batch) error) *salting {
-	s := &salting{merges: shape.Cells(), next: next}
-	s.out.Cells = make([][]decimal.Number, len(s.merges))
+	s := &salting{ops: shape.Ops(), next: next}
+	s.out.Cells = partial.NewCells(len(s.ops))
 	for slot := range s.waiting {
-		s.waiting[slot].Cells = make([][]decimal.Number, len(s.merges))
+		s.waiting[slot].Cells = make([]*decimal.Column, len(s.ops))
 	}
 	pass := s.passEach
 	if opt.ByValue {
@@ -39,8 +38,10 @@ func newSalting(opt salt.Options, shape partial.Shape, memory int64, combine boo
 		records := &s.waiting[slot]
 		err := pass(records, hand)
 		records.Data, records.Values, s.counts[slot] = records.Data[:0], records.Values[:0], 0
-		for cell, column := range records.Cells {
-			records.Cells[cell] = column[:0]
+		for _, column := range records.Cells {
+			if column != nil {
+				column.Reset()
+			}
 		}
 		return err
 	})
@@ -49,17 +50,16 @@ func newSalting(opt salt.Options, shape partial.Shape, memory int64, combine boo
 
 // add keeps a copy of b until its keys have been salted.
 func (s *salting) add(_ int, b *partial.Batch) error {
-	const numberBytes, valueBytes = 32, 16
+	const valueBytes = 16
 	slot, size := s.stream.Slot(), 0
 	records, before := &s.waiting[slot], s.counts[slot]
 	for cell, column := range b.Cells {
-		if kept := records.Cells[cell]; column != nil {
-			records.Cells[cell] = append(withOnes(kept, before), column...)
-		} else if kept != nil {
-			records.Cells[cell] = withOnes(kept, before+len(b.Keys))
+		if column != nil && records.Cells[cell] == nil {
+			records.Cells[cell] = new(decimal.Column)
+			records.Cells[cell].AppendColumn(nil, before)
 		}
-		for i := range column {
-			size += numberBytes + column[i].Footprint()
+		if kept := records.Cells[cell]; kept != nil {
+			size += kept.AppendColumn(column, len(b.Keys))
 		}
 	}
 	for _, v := range b.Values {
@@ -70,14 +70,6 @@ func (s *salting) add(_ int, b *partial.Batch) error {
 	}
 	s.counts[slot] += len(b.Keys)
 	return s.stream.Add(b.Data, b.Keys, size)
-}
-
-// withOnes fills a column up to n numbers with the ones that nil stands for.
-func withOnes(column []decimal.Number, n int) []decimal.Number {
-	for len(column) < n {
-		column = append(column, decimal.Int(1))
-	}
-	return column
 }
 
 // passEach passes on every record.
@@ -92,19 +84,16 @@ func (s *salting) passEach(records *partial.Batch, hand *salt.Hand) error {
 // passMerged passes on one partial for each salted key, which saves looking
 // every record's key up a second time.
 func (s *salting) passMerged(records *partial.Batch, hand *salt.Hand) error {
-	for cell, merge := range s.merges {
-		merged := slices.Grow(s.out.Cells[cell][:0], len(hand.Keys))[:len(hand.Keys)]
-		if column := records.Cells[cell]; column != nil {
-			clear(merged)
-			merge.MergeEach(merged, 1, hand.Of, column)
-		} else {
-			for id, weight := range hand.Weights {
-				merged[id] = decimal.Int(weight)
-			}
+	merged := make([]*decimal.Column, len(s.ops))
+	for cell, column := range records.Cells {
+		if column == nil {
+			merged[cell] = decimal.Counts(hand.Weights)
+			continue
 		}
-		s.out.Cells[cell] = merged
+		s.merger.Merge(s.out.Cells[cell], s.ops[cell], column, hand.Of, len(hand.Keys))
+		merged[cell] = s.out.Cells[cell]
 	}
-	return s.next(&partial.Batch{Data: hand.Data, Keys: hand.Keys, Cells: s.out.Cells})
+	return s.next(&partial.Batch{Data: hand.Data, Keys: hand.Keys, Cells: merged})
 }
 
 // passByValue passes on a partial for each value of each record, salted by that
@@ -125,13 +114,11 @@ func (s *salting) passByValue(records *partial.Batch, hand *salt.Hand) error {
 			out.Data = hand.AppendKeyFor(out.Data, record, text)
 			out.Keys = append(out.Keys, scan.Span{Start: start, End: uint32(len(out.Data))})
 			for cell, column := range records.Cells {
-				var number decimal.Number
-				if first && column == nil {
-					number = decimal.Int(1)
-				} else if first {
-					number = column[record]
+				if first {
+					out.Cells[cell].Append(column.At(record))
+				} else {
+					out.Cells[cell].Append(decimal.Number{})
 				}
-				out.Cells[cell] = append(out.Cells[cell], number)
 			}
 		}
 		if len(out.Data) < 32<<10 && record < len(hand.Of)-1 {
@@ -141,10 +128,7 @@ func (s *salting) passByValue(records *partial.Batch, hand *salt.Hand) error {
 		if err := s.next(out); err != nil {
 			return err
 		}
-		out.Data, out.Keys, out.Values = out.Data[:0], out.Keys[:0], out.Values[:0]
-		for cell, column := range out.Cells {
-			out.Cells[cell] = column[:0]
-		}
+		out.Reset()
 	}
 	return nil
 }

@@ -7,7 +7,9 @@ import (
 	"unskew/internal/input"
 	"unskew/internal/lines"
 	"unskew/internal/manifest"
+	"unskew/internal/message"
 	"unskew/internal/partial"
+	"unskew/internal/read/layout"
 	"unskew/internal/record"
 	"unskew/internal/salt"
 )
@@ -22,7 +24,7 @@ func readSources(ctx context.Context, reading input.Reading, sources manifest.So
 			n++
 		}
 		var tally record.Tally
-		tally, err = reading.Blocks(ctx, splits[:n], func(thread int, _ *record.Layout, block *lines.Block) (record.Tally, error) {
+		tally, err = reading.Blocks(ctx, splits[:n], func(thread int, _ *layout.Layout, block *lines.Block) (record.Tally, error) {
 			return record.Tally{Lines: int64(len(block.Lines))}, work(thread, source, block)
 		})
 		total.Add(tally)
@@ -40,8 +42,8 @@ func checkIntact(b *partial.Batch) error {
 	for _, span := range b.Keys {
 		for _, escape := range []string{`\t`, `\n`, `\r`} {
 			if text := span.In(b.Data); bytes.Contains(text, []byte(escape)) {
-				return &lines.Fault{At: span.Start, Cure: manifest.UsePartials,
-					Cause: "these are finished results, which do not say whether the key " + lines.Quote(text) + " holds a backslash or a control character"}
+				return &message.Fault{At: span.Start, Cure: manifest.UsePartials,
+					Cause: "these are finished results, which do not say whether the key " + message.Quote(text) + " holds a backslash or a control character"}
 			}
 		}
 	}
@@ -52,7 +54,7 @@ func checkIntact(b *partial.Batch) error {
 func checkUnsalted(b *partial.Batch) error {
 	for _, span := range b.Keys {
 		if text := span.In(b.Data); len(salt.Strip(text, salt.Mark)) < len(text) {
-			return &lines.Fault{At: span.Start, Cause: "nothing says whether the key " + lines.Quote(text) + " ends in a salt",
+			return &message.Fault{At: span.Start, Cause: "nothing says whether the key " + message.Quote(text) + " ends in a salt",
 				Cure: "pass --desalt if saltmapper salted these keys and desaltmapper has not run, and otherwise --no-desalt"}
 		}
 	}

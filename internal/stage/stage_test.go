@@ -55,7 +55,7 @@ func (t trial) splits(most int) []input.Split {
 	inputs, err := files.List(t.job.Paths)
 	t.must(err)
 	size := slices.MaxFunc(inputs, func(a, b files.File) int { return int(a.Size - b.Size) }).Size
-	splits, err := (&input.Reading{Spec: &t.job.Spec}).Plan(t.Context(), inputs, input.Cut{Size: 1 + size/int64(1+t.rng.IntN(most)), CSV: true})
+	splits, err := (&input.Reading{Spec: t.job.Spec()}).Plan(t.Context(), inputs, input.Cut{Size: 1 + size/int64(1+t.rng.IntN(most)), CSV: true})
 	t.must(err)
 	return splits
 }
@@ -88,12 +88,12 @@ func (t trial) reduce(r Reducer, lines []string) []string {
 func TestThreadsOverSplitsGiveTheReferenceRows(t *testing.T) {
 	eachTrial(t, 300, func(t trial) string {
 		reading := t.reading()
-		reading.Spec, reading.SkipBad = &t.job.Spec, t.job.Bad
-		totals := group.New(t.Context(), t.job.Spec.Shape(), reading.Threads, t.memory()*int64(reading.Threads))
+		reading.Spec = t.job.Spec()
+		totals := group.New(t.Context(), t.job.Query.Shape(), reading.Threads, t.memory()*int64(reading.Threads))
 		defer totals.Close()
-		tally, err := reading.Records(t.Context(), t.splits(300), totals.Add)
-		if t.must(err); tally.Bad != t.job.Bad {
-			t.Errorf("%d bad records, want %d", tally.Bad, t.job.Bad)
+		tally, err := reading.Records(t.Context(), t.splits(300), group.Projecting(t.job.Query, reading.Threads, totals.Add))
+		if t.must(err); tally.Bad != t.job.Source.SkipBad {
+			t.Errorf("%d bad records, want %d", tally.Bad, t.job.Source.SkipBad)
 		}
 		var out strings.Builder
 		t.must(output.Write(&out, totals, output.Options{}))
@@ -103,14 +103,14 @@ func TestThreadsOverSplitsGiveTheReferenceRows(t *testing.T) {
 
 func TestTwoJobsGiveTheReferenceRows(t *testing.T) {
 	eachTrial(t, 200, func(t trial) string {
-		options := salt.Options{Reducers: 1 + t.rng.IntN(5), All: t.job.Spec.Shape().CarriesValues() && t.rng.IntN(2) == 0}
+		options := salt.Options{Reducers: 1 + t.rng.IntN(5), All: t.job.Query.Shape().HasMembers() && t.rng.IntN(2) == 0}
 		if !options.All && t.rng.IntN(3) == 0 {
 			options.Hot, options.Salts = [][]byte{[]byte("0"), []byte("5_1"), {}}, t.rng.IntN(4)
 		}
 		shuffle := make([][]string, options.Reducers)
 		for _, split := range t.splits(3) {
 			mapper := Mapper{Reading: t.reading(), Salt: &options, NoCombine: t.rng.IntN(2) == 0, Memory: t.memory()}
-			mapper.Reading.Spec, mapper.Reading.SkipBad = &t.job.Spec, t.job.Bad
+			mapper.Reading.Spec, mapper.Query = t.job.Spec(), t.job.Query
 			var out bytes.Buffer
 			_, err := mapper.Run(t.Context(), []input.Split{split}, &out)
 			t.must(err)

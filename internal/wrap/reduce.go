@@ -14,6 +14,7 @@ import (
 
 	"unskew/internal/key"
 	"unskew/internal/lines"
+	"unskew/internal/message"
 )
 
 // Reduce gives a reducer the sorted lines of Map without their salts, and copies
@@ -58,7 +59,7 @@ func Reduce(ctx context.Context, reducer []string, stdin io.Reader, w io.Writer)
 	if len(r.unanswered) > 0 {
 		return 0, fmt.Errorf("the reducer printed nothing under the key %s, which was split over several reducers, "+
 			"so it is filtering or renaming partial results; have it print every key as it came, and move that step to --merge",
-			lines.Quote([]byte(slices.Min(slices.Collect(maps.Keys(r.unanswered))))))
+			message.Quote([]byte(slices.Min(slices.Collect(maps.Keys(r.unanswered))))))
 	}
 	return r.records, nil
 }

@@ -1,41 +1,16 @@
-package record
+package delimited
 
 import (
 	"bytes"
 	"fmt"
+	"slices"
 
+	"unskew/internal/job"
 	"unskew/internal/lines"
+	"unskew/internal/message"
+	"unskew/internal/read/layout"
 	"unskew/internal/scan"
 )
-
-// unquote appends the contents of a quoted field. It reports false if field is
-// not one: if it has no quote at its start, or goes on after the closing one.
-func unquote(dst, field []byte, backslashes bool) (_ []byte, ok bool) {
-	if len(field) == 0 || field[0] != '"' {
-		return dst, false
-	}
-	for at := 1; at < len(field); at++ {
-		c := field[at]
-		if at == len(field)-1 {
-			return dst, c == '"'
-		}
-		next := field[at+1]
-		switch {
-		case c == '"' && next != '"':
-			return dst, false
-		case c == '"', c == '\\' && backslashes && (next == '"' || next == '\\'):
-			c = next
-			at++
-		}
-		dst = append(dst, c)
-	}
-	return dst, false
-}
-
-func isQuoted(field []byte) bool {
-	_, ok := unquote(nil, field, false)
-	return ok
-}
 
 // quotesAtEndsOnly reports whether a short field's first and last bytes are
 // quotes, and no others are.
@@ -48,7 +23,7 @@ func quotesAtEndsOnly(quotes scan.Mask, field scan.Span) bool {
 func (p *Parser) unquoteColumns() {
 	data, quotes := p.block.Data, p.block.Quotes
 	verbatim := !p.layout.Backslashes
-	for _, column := range p.columns {
+	for _, column := range p.batch.Columns {
 		for line, field := range column {
 			switch {
 			case field.Len() == 0 || data[field.Start] != '"' && data[field.Start] != ' ':
@@ -65,30 +40,28 @@ func (p *Parser) unquoteColumns() {
 func (p *Parser) unquoteField(line int, field *scan.Span) bool {
 	text := field.In(p.block.Data)
 	if len(text) == 0 || text[0] != '"' {
-		if p.block.Strays && p.spec.Spaces == AskAboutSpaces && isQuoted(bytes.TrimSpace(text)) {
-			p.refuse(line, spacesFault(0, p.text(line)))
+		if p.block.Strays && p.batch.Spec.Spaces == job.AskAboutSpaces && lines.IsQuoted(bytes.TrimSpace(text)) {
+			p.batch.Refuse(line, layout.SpacesFault(0, p.block.Line(line)))
 		}
 		return true
 	}
-	start := len(p.data)
-	contents, ok := unquote(p.data, text, p.layout.Backslashes)
+	rewritten, ok := lines.Unquote(p.batch.Data, text, p.layout.Backslashes)
 	if !ok {
 		p.rejectQuoted(line, text)
 		return false
 	}
-	p.data = contents
-	*field = scan.Span{Start: uint32(start), End: uint32(len(p.data))}
+	*field = p.batch.Rewrite(rewritten)
 	return true
 }
 
 // rejectQuoted rejects a line with a field that goes on after its closing quote.
 func (p *Parser) rejectQuoted(line int, field []byte) {
-	if p.spec.Spaces == AskAboutSpaces && isQuoted(bytes.TrimSpace(field)) {
-		p.refuse(line, &lines.Fault{Cause: "the field " + lines.Quote(field) + " has spaces after its closing quote", Cure: "pass --trim"})
+	if p.batch.Spec.Spaces == job.AskAboutSpaces && lines.IsQuoted(bytes.TrimSpace(field)) {
+		p.batch.Refuse(line, &message.Fault{Cause: "the field " + message.Quote(field) + " has spaces after its closing quote", Cure: "pass --trim"})
 		return
 	}
-	p.reject(line, func() *lines.Fault {
-		return p.explainQuotes(line, &lines.Fault{Cause: "the field " + lines.Quote(field) + " goes on after its closing quote",
+	p.batch.Reject(line, func() *message.Fault {
+		return p.explainQuotes(line, &message.Fault{Cause: "the field " + message.Quote(field) + " goes on after its closing quote",
 			Cure: "double the quotes inside a field", Stray: true})
 	})
 }
@@ -97,12 +70,12 @@ func (p *Parser) rejectQuoted(line int, field []byte) {
 // or not the job uses it: one unclosed quote has swallowed the rows after it.
 func (p *Parser) checkFolded() {
 	for i, line := range p.block.Lines {
-		if !bytes.ContainsAny(line.In(p.data), "\r\n") {
+		if !bytes.ContainsAny(line.In(p.block.Data), "\r\n") {
 			continue
 		}
-		for field := range fieldsOf(p.block, line) {
-			text := bytes.Trim(field.In(p.data), " ")
-			if _, ok := unquote(nil, text, p.layout.Backslashes); !ok && bytes.ContainsAny(text, "\r\n") {
+		for field := range p.block.Fields(line) {
+			text := bytes.Trim(field.In(p.block.Data), " ")
+			if _, ok := lines.Unquote(nil, text, p.layout.Backslashes); !ok && bytes.ContainsAny(text, "\r\n") {
 				p.rejectQuoted(i, text)
 				break
 			}
@@ -114,16 +87,16 @@ func (p *Parser) checkFolded() {
 const BackslashCure = `its quotes have backslash escapes (\"), as in Spark's CSV, so pass --backslash-escapes`
 
 // explainQuotes gives the fault of a CSV line a better cure, if its quotes suggest one.
-func (p *Parser) explainQuotes(line int, fault *lines.Fault) *lines.Fault {
-	text, layout := p.text(line), p.layout
+func (p *Parser) explainQuotes(line int, fault *message.Fault) *message.Fault {
+	text, layout := p.block.Line(line), p.layout
 	switch height := 1 + lines.Breaks(text); {
-	case layout.Format != CSV:
+	case layout.Format != job.CSV:
 	case !layout.Backslashes && bytes.Contains(text, []byte(`\"`)):
-		return &lines.Fault{Cause: fault.Cause, Cure: BackslashCure}
-	case p.spec.Spaces == AskAboutSpaces && bytes.Contains(text, []byte{layout.Separator, ' ', '"'}):
-		return &lines.Fault{Cause: fault.Cause, Cure: "if the spaces before its quotes do not count, pass --trim"}
+		return &message.Fault{Cause: fault.Cause, Cure: BackslashCure}
+	case p.batch.Spec.Spaces == job.AskAboutSpaces && bytes.Contains(text, []byte{layout.Separator, ' ', '"'}):
+		return &message.Fault{Cause: fault.Cause, Cure: "if the spaces before its quotes do not count, pass --trim"}
 	case height > 1:
-		return &lines.Fault{Cause: fmt.Sprintf("%s, and a quote joins its %d lines", fault.Cause, height), Cure: "close that quote where its field ends"}
+		return &message.Fault{Cause: fmt.Sprintf("%s, and a quote joins its %d lines", fault.Cause, height), Cure: "close that quote where its field ends"}
 	}
 	return fault
 }
@@ -137,9 +110,9 @@ func (p *Parser) checkSheet() {
 			continue
 		}
 		column := 0
-		for field := range fieldsOf(p.block, line) {
+		for field := range p.block.Fields(line) {
 			if text := field.In(data); len(text) > 0 && text[0] == '"' && p.quotesMatter(column, text) {
-				p.refuse(i, &lines.Fault{Cause: "the field " + lines.Quote(text) + " starts with a quote, which a spreadsheet would have added",
+				p.batch.Refuse(i, &message.Fault{Cause: "the field " + message.Quote(text) + " starts with a quote, which a spreadsheet would have added",
 					Cure: "pass --format csv to take such quotes off, or --format tsv to keep them as text"})
 				return
 			}
@@ -152,5 +125,6 @@ func (p *Parser) quotesMatter(column int, field []byte) bool {
 	if unclosed := bytes.Count(field, []byte(`"`))%2 == 1; unclosed {
 		return true
 	}
-	return p.uses(column) && isQuoted(field)
+	used := p.batch.Spec.Words() || slices.Contains(p.layout.Columns, column)
+	return used && lines.IsQuoted(field)
 }

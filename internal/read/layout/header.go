@@ -1,4 +1,4 @@
-package record
+package layout
 
 import (
 	"bytes"
@@ -7,27 +7,30 @@ import (
 	"strconv"
 	"strings"
 
+	"unskew/internal/job"
 	"unskew/internal/lines"
+	"unskew/internal/message"
+	"unskew/internal/record"
 )
 
 // wantsHeader reports whether the user has said that files have a header.
-func (s *Spec) wantsHeader() bool {
+func (s sniffer) wantsHeader() bool {
 	_, named := s.Named()
-	return named || s.Header == HasHeader
+	return named || s.Header == job.HasHeader
 }
 
 // placeHeader completes t's layout with its header, if it has one, and the
 // places of the spec's fields. NamedTSV says that the file's name ends in .tsv.
-func (s *Spec) placeHeader(head Head, t table, namedTSV bool) error {
+func (s sniffer) placeHeader(head Head, t table, namedTSV bool) error {
 	layout := t.layout
 	if len(t.rows) == 0 {
 		return s.placeNoRows(head, t)
 	}
-	if layout.Format == CSV && !head.Midway && isSeparatorHint(t.rows[0]) && len(t.rows) > 1 {
+	if layout.Format == job.CSV && !head.Midway && isSeparatorHint(t.rows[0]) && len(t.rows) > 1 {
 		layout.skip(head, t.rows[0])
 		t.rows = t.rows[1:]
 	}
-	if layout.Format == CSV {
+	if layout.Format == job.CSV {
 		layout.Width, _ = usualWidth(t.rows)
 	}
 	at, err := s.findHeader(t, head.Midway, namedTSV)
@@ -36,12 +39,12 @@ func (s *Spec) placeHeader(head Head, t table, namedTSV bool) error {
 	}
 	header := t.rows[at]
 	if at > 0 {
-		layout.Note = fmt.Sprintf("skipped %d row(s) above the header, from %s on", at, lines.Quote(t.rows[0].text))
+		layout.Note = fmt.Sprintf("skipped %d row(s) above the header, from %s on", at, message.Quote(t.rows[0].text))
 	} else if !s.wantsHeader() {
-		layout.Note = fmt.Sprintf("took %s for a header; if it is a record, pass --no-header", lines.Quote(header.text))
+		layout.Note = fmt.Sprintf("took %s for a header; if it is a record, pass --no-header", message.Quote(header.text))
 	}
 	layout.skip(head, header)
-	layout.HeaderSize, layout.InnerBOMs = len(header.text), true
+	layout.Header, layout.InnerBOMs = bytes.Clone(header.text), true
 	for _, cell := range header.cells {
 		layout.Names = append(layout.Names, bytes.Clone(cell))
 	}
@@ -51,14 +54,14 @@ func (s *Spec) placeHeader(head Head, t table, namedTSV bool) error {
 	return s.placeWidths(header, t.rows[at+1:], layout)
 }
 
-func (s *Spec) placeNoRows(head Head, t table) error {
+func (s sniffer) placeNoRows(head Head, t table) error {
 	switch layout := t.layout; {
 	case t.broken:
 		// With no columns to find, reading skips the blank lines and reports the one at fault.
 		clear(layout.Columns)
-	case layout.Format != CSV && !s.wantsHeader():
+	case layout.Format != job.CSV && !s.wantsHeader():
 	case !head.Whole:
-		return fmt.Errorf("the first %d MiB hold no row; check that this is the right file", MaxSize>>20)
+		return fmt.Errorf("the first %d MiB hold no row; check that this is the right file", record.MaxSize>>20)
 	case s.wantsHeader() && !head.Midway: // all of it is above the header that it lacks
 		layout.skip(head, row{next: len(head.Data)})
 	}
@@ -76,8 +79,8 @@ func isSeparatorHint(r row) bool {
 }
 
 // findHeader returns which row holds the names, or -1.
-func (s *Spec) findHeader(t table, midway, namedTSV bool) (int, error) {
-	if s.Header == NoHeader || midway {
+func (s sniffer) findHeader(t table, midway, namedTSV bool) (int, error) {
+	if s.Header == job.NoHeader || midway {
 		return -1, nil
 	}
 	if _, named := s.Named(); named {
@@ -88,28 +91,28 @@ func (s *Spec) findHeader(t table, midway, namedTSV bool) (int, error) {
 	}
 	first := t.rows[0]
 	titled := t.firstFull() > 0 && s.isNames(t.rows[t.firstFull()])
-	if s.Header == HasHeader {
+	if s.Header == job.HasHeader {
 		hasGaps := !first.emptyFrom(first.filled()) // as the upper row of a header of two has
 		if titled && first.filled() == 1 && len(first.cells[0]) > 0 || hasGaps && len(t.rows) > 1 && s.standsAboveNumbers(t, 1) {
-			return 0, first.fault(lines.Quote(first.text)+" could be a title or the header", "give a column by its name in --key, which finds the header below any title")
+			return 0, first.fault(message.Quote(first.text)+" could be a title or the header", "give a column by its name in --key, which finds the header below any title")
 		}
 		return 0, nil
 	}
 	sign := s.compare(first, t.rows[1:])
 	isHeader := sign.names && s.isNames(first)
-	inDoubt := first.fault(lines.Quote(first.text)+" could be a header or a record", "pass --header or --no-header")
+	inDoubt := first.fault(message.Quote(first.text)+" could be a header or a record", "pass --header or --no-header")
 	switch {
-	case t.layout.Format == CSV && isHeader && !sign.recurs:
+	case t.layout.Format == job.CSV && isHeader && !sign.recurs:
 		return 0, nil
-	case t.layout.Format == CSV && sign.record && !sign.names && !sign.labels:
+	case t.layout.Format == job.CSV && sign.record && !sign.names && !sign.labels:
 		return -1, nil
-	case (t.layout.Format == CSV || namedTSV) && titled && first.filled() == 1:
-		return 0, first.fault(lines.Quote(first.text)+" could be a title or a record",
+	case (t.layout.Format == job.CSV || namedTSV) && titled && first.filled() == 1:
+		return 0, first.fault(message.Quote(first.text)+" could be a title or a record",
 			"give a column by its name in --key, which finds the header below any title, or pass --no-header")
-	case t.layout.Format == CSV, namedTSV && (sign.names || sign.labels) && len(s.Keys) > 0:
+	case t.layout.Format == job.CSV, namedTSV && (sign.names || sign.labels) && !s.Words():
 		return 0, inDoubt
-	case isHeader && len(s.Keys) > 0:
-		t.layout.Note = fmt.Sprintf("took %s for a record; if it is a header, pass --header", lines.Quote(first.text))
+	case isHeader && !s.Words():
+		t.layout.Note = fmt.Sprintf("took %s for a record; if it is a header, pass --header", message.Quote(first.text))
 	}
 	return -1, nil
 }
@@ -123,7 +126,7 @@ func (t table) firstFull() int {
 // namedRow returns the header that the names in s find, or -1. A name may also
 // be a record's value, so the rows above a header must not look like records:
 // each is shorter, or has no number while the header stands above numbers.
-func (s *Spec) namedRow(t table) int {
+func (s sniffer) namedRow(t table) int {
 	if _, named := s.Named(); !named {
 		return -1
 	}
@@ -136,7 +139,7 @@ func (s *Spec) namedRow(t table) int {
 			if above.filled() < r.filled() {
 				return false
 			}
-			return slices.ContainsFunc(above.cells, isNumber) || !s.standsAboveNumbers(t, at)
+			return slices.ContainsFunc(above.cells, record.IsNumber) || !s.standsAboveNumbers(t, at)
 		}
 		if slices.ContainsFunc(t.rows[:at], mayBeRecord) || found >= 0 && (r.filled() == 1 || !s.isNames(r)) {
 			break
@@ -148,20 +151,20 @@ func (s *Spec) namedRow(t table) int {
 	return found
 }
 
-func (s *Spec) holdsNames(r row) bool {
+func (s sniffer) holdsNames(r row) bool {
 	columns := indexNames(r.cells)
-	return !slices.ContainsFunc(s.fields(), func(field Field) bool {
-		_, numbered := field.number()
+	return !slices.ContainsFunc(s.fields(), func(field job.Field) bool {
+		_, numbered := field.Number()
 		return !numbered && columns.find(field) == nil
 	})
 }
 
 // isNames reports whether a row's cells are different, filled, and neither
 // numbers nor marks for a missing value. Empty cells at its end do not count.
-func (s *Spec) isNames(r row) bool {
+func (s sniffer) isNames(r row) bool {
 	seen := map[string]bool{}
 	for _, cell := range r.cells[:r.filled()] {
-		if s.isMissing(cell) || isNumber(cell) || seen[string(cell)] {
+		if s.IsMissing(cell) || record.IsNumber(cell) || seen[string(cell)] {
 			return false
 		}
 		seen[string(cell)] = true
@@ -170,7 +173,7 @@ func (s *Spec) isNames(r row) bool {
 }
 
 // standsAboveNumbers reports whether a row is names, of which one heads a column of numbers.
-func (s *Spec) standsAboveNumbers(t table, at int) bool {
+func (s sniffer) standsAboveNumbers(t table, at int) bool {
 	return s.isNames(t.rows[at]) && s.compare(t.rows[at], t.rows[at+1:]).names
 }
 
@@ -182,11 +185,11 @@ type signs struct {
 	recurs bool // one of its cells comes again in its column
 }
 
-func (s *Spec) compare(first row, below []row) (sign signs) {
+func (s sniffer) compare(first row, below []row) (sign signs) {
 	for column, cell := range first.cells {
 		var numbers, years, words int
 		for _, r := range below {
-			if column >= len(r.cells) || s.isMissing(r.cells[column]) {
+			if column >= len(r.cells) || s.IsMissing(r.cells[column]) {
 				continue
 			}
 			value := r.cells[column]
@@ -194,7 +197,7 @@ func (s *Spec) compare(first row, below []row) (sign signs) {
 			switch {
 			case isYear(value):
 				numbers, years = numbers+1, years+1
-			case isNumber(value):
+			case record.IsNumber(value):
 				numbers++
 			default:
 				words++
@@ -202,9 +205,9 @@ func (s *Spec) compare(first row, below []row) (sign signs) {
 		}
 		switch numeric := numbers > words; {
 		case len(cell) == 0:
-		case s.isMissing(cell):
+		case s.IsMissing(cell):
 			sign.record = sign.record || numeric
-		case isNumber(cell):
+		case record.IsNumber(cell):
 			sign.record = sign.record || numeric || words == 0
 			sign.labels = sign.labels || numeric && years == 0 && isYear(cell)
 		case numeric && (words == 0 || s.addsUp(column)):
@@ -216,7 +219,10 @@ func (s *Spec) compare(first row, below []row) (sign signs) {
 }
 
 // addsUp reports whether s takes numbers from a column.
-func (s *Spec) addsUp(column int) bool { return s.isNumeric(Field(strconv.Itoa(column + 1))) }
+func (s sniffer) addsUp(column int) bool {
+	field := job.Field(strconv.Itoa(column + 1))
+	return slices.ContainsFunc(s.Columns, func(use job.Use) bool { return use.Field == field && use.AsNumber })
+}
 
 func isYear(cell []byte) bool {
 	if len(cell) != len("2026") {
@@ -241,15 +247,15 @@ func countsFromZero(cells [][]byte) bool {
 }
 
 // placeWidths says how many fields the rows below a header have.
-func (s *Spec) placeWidths(header row, below []row, layout *Layout) error {
+func (s sniffer) placeWidths(header row, below []row, layout *Layout) error {
 	width, alike := usualWidth(below)
 	names := len(header.cells)
-	if layout.Format == Text {
+	if layout.Format == job.Text {
 		// Blanks inside the last column add words, but not one to every row.
 		shifted := width < names || width == names+1 && alike == len(below)
 		if _, named := s.Named(); named && len(below) > 0 && shifted {
 			return header.fault(fmt.Sprintf("the header %s has %d word(s) and the rows below it have %d, so its names may not stand above their columns",
-				lines.Quote(header.text), names, width), "give fields by number, and take out the rows that are not records")
+				message.Quote(header.text), names, width), "give fields by number, and take out the rows that are not records")
 		}
 		return nil
 	}
@@ -262,10 +268,10 @@ func (s *Spec) placeWidths(header row, below []row, layout *Layout) error {
 }
 
 // locate finds the spec's fields in the header.
-func (s *Spec) locate(header row, layout *Layout) error {
+func (s sniffer) locate(header row, layout *Layout) error {
 	columns := indexNames(header.cells)
 	for i, field := range s.fields() {
-		if _, numbered := field.number(); numbered && (layout.Columns[i] < len(header.cells) || layout.Format == Text) {
+		if _, numbered := field.Number(); numbered && (layout.Columns[i] < len(header.cells) || layout.Format == job.Text) {
 			continue
 		}
 		found := columns.find(field)
@@ -275,13 +281,13 @@ func (s *Spec) locate(header row, layout *Layout) error {
 		}
 		if len(found) > 1 {
 			return header.fault(fmt.Sprintf("%q could be column %d (%s) or column %d (%s)", field,
-				found[0]+1, lines.Quote(header.cells[found[0]]), found[1]+1, lines.Quote(header.cells[found[1]])),
+				found[0]+1, message.Quote(header.cells[found[0]]), found[1]+1, message.Quote(header.cells[found[1]])),
 				"give the column's number to --key or --agg")
 		}
 		cure := "give one of these names or numbers"
-		if layout.Format == TSV && slices.ContainsFunc(header.cells, isQuoted) {
+		if layout.Format == job.TSV && slices.ContainsFunc(header.cells, lines.IsQuoted) {
 			cure = "its fields are quoted, so pass --format csv"
-		} else if len(header.cells) == 1 || layout.Format == Text {
+		} else if len(header.cells) == 1 || layout.Format == job.Text {
 			cure += ", or say how fields are parted with --format and --delimiter"
 		}
 		return header.fault(fmt.Sprintf("there is no column %q; the columns are %s", field, list(header.cells)), cure)
@@ -304,7 +310,7 @@ func indexNames(cells [][]byte) nameIndex {
 
 // find returns the columns that have a name: as it is written or, failing that,
 // in another letter case.
-func (x nameIndex) find(field Field) []int {
+func (x nameIndex) find(field job.Field) []int {
 	name := strings.TrimSpace(string(field))
 	if found := x.exact[name]; found != nil {
 		return found
@@ -312,17 +318,14 @@ func (x nameIndex) find(field Field) []int {
 	return x.folded[strings.ToLower(name)]
 }
 
-// mostListed is how many names a message shows.
-const mostListed = 100
-
 // list shows the names of columns.
 func list(names [][]byte) string {
 	var shown []string
-	for i, name := range names[:min(len(names), mostListed)] {
-		shown = append(shown, fmt.Sprintf("%d %s", i+1, lines.Quote(name)))
+	for i, name := range names[:min(len(names), message.MostListed)] {
+		shown = append(shown, fmt.Sprintf("%d %s", i+1, message.Quote(name)))
 	}
-	if len(names) > mostListed {
-		shown = append(shown, fmt.Sprintf("and %d more", len(names)-mostListed))
+	if len(names) > message.MostListed {
+		shown = append(shown, fmt.Sprintf("and %d more", len(names)-message.MostListed))
 	}
 	return strings.Join(shown, ", ")
 }

@@ -1,43 +1,43 @@
-package record
+package input
 
 import (
 	"bytes"
 	"encoding/csv"
 	"encoding/json"
-	"errors"
-	"io"
 	"slices"
 	"strings"
 	"testing"
 	"unicode/utf8"
 
-	"unskew/internal/key"
+	"unskew/internal/job"
 	"unskew/internal/lines"
+	"unskew/internal/read/layout"
+	"unskew/internal/record"
 )
 
-// keysOf returns the columns of each record's key.
-func keysOf(spec Spec, layout Layout, text string) (keys [][]string, total Tally, err error) {
+func specOf(fields ...job.Field) record.Spec {
+	return record.Spec{Source: job.Source{Spaces: job.KeepSpaces}, Columns: job.Query{Keys: fields}.Uses()}
+}
+
+// keysOf returns the fields of each record.
+func keysOf(spec record.Spec, layout layout.Layout, text string) (keys [][]string, total record.Tally, err error) {
+	parse := (&Reading{Spec: &spec}).Parsing(func(_ int, b *record.Batch) error {
+		for row := range b.Len() {
+			var fields []string
+			for _, column := range b.Columns {
+				fields = append(fields, string(column[row].In(b.Data)))
+			}
+			keys = append(keys, fields)
+		}
+		return nil
+	})
 	options := layout.Lines()
 	options.BlockSize = 1 + len(text)/3
-	reader, parser := lines.NewReader(strings.NewReader(text), options), spec.NewParser()
-	var block lines.Block
-	for err = reader.Read(&block); err == nil; err = reader.Read(&block) {
-		batch, tally, err := parser.Parse(&layout, &block)
-		if err != nil {
-			return keys, total, err
-		}
+	err = lines.Each(strings.NewReader(text), options, func(block *lines.Block) error {
+		tally, err := parse(0, &layout, block)
 		total.Add(tally)
-		for _, flat := range batch.Keys {
-			var columns []string
-			for column := range key.Columns(flat.In(batch.Data)) {
-				columns = append(columns, string(key.Restore(nil, column)))
-			}
-			keys = append(keys, columns)
-		}
-	}
-	if errors.Is(err, io.EOF) {
-		err = nil
-	}
+		return err
+	})
 	return keys, total, err
 }
 
@@ -52,10 +52,10 @@ func FuzzText(f *testing.F) {
 			}
 			words = slices.AppendSeq(words, slices.Chunk(fields, 1))
 		}
-		if got, _, err := keysOf(Spec{Keys: []Field{"3", "1"}}, Layout{Format: Text, Columns: []int{2, 0}}, text); err != nil || !slices.EqualFunc(got, want, slices.Equal) {
+		if got, _, err := keysOf(specOf("3", "1"), layout.Layout{Format: job.Text, Columns: []int{2, 0}}, text); err != nil || !slices.EqualFunc(got, want, slices.Equal) {
 			t.Fatalf("got %q and %v, want %q", got, err, want)
 		}
-		if got, _, err := keysOf(Spec{}, Layout{Format: Text}, text); err != nil || !slices.EqualFunc(got, words, slices.Equal) {
+		if got, _, err := keysOf(specOf(), layout.Layout{Format: job.Text}, text); err != nil || !slices.EqualFunc(got, words, slices.Equal) {
 			t.Fatalf("got the words %q and %v, want %q", got, err, words)
 		}
 	})
@@ -67,7 +67,7 @@ func FuzzCSV(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		text = strings.ReplaceAll(text, "\r", "") // encoding/csv changes it, and does not end lines at it
-		got, tally, err := keysOf(Spec{Keys: []Field{"1", "2"}, Spaces: KeepSpaces}, Layout{Format: CSV, Dialect: lines.Dialect{Separator: ',', Quoted: true}, Columns: []int{0, 1}, Width: 2}, text)
+		got, tally, err := keysOf(specOf("1", "2"), layout.Layout{Format: job.CSV, Dialect: lines.Dialect{Separator: ',', Quoted: true}, Columns: []int{0, 1}, Width: 2}, text)
 		read := func(lazy bool) ([][]string, error) {
 			reader := csv.NewReader(strings.NewReader(text))
 			reader.FieldsPerRecord, reader.LazyQuotes = 2, lazy
@@ -95,11 +95,11 @@ func FuzzJSON(f *testing.F) {
 	f.Add(`{"a":1,"a":{}}`, `{"a":null,"a":{}}`)
 	f.Add(`{"a":{"b":1},"c":2}`, `{"a":{"b":"x"},"c":[{}]}`)
 	f.Fuzz(func(t *testing.T, before, text string) {
-		if strings.ContainsAny(before+text, "\r\n") || len(text) > maxJSONDepth {
+		if strings.ContainsAny(before+text, "\r\n") || len(text) > 1000 {
 			return
 		}
 		// The line before leaves a trail, which must change nothing.
-		spec, layout := Spec{Keys: []Field{"a.b"}}, Layout{Format: JSONL}
+		spec, layout := specOf("a.b"), layout.Layout{Format: job.JSONL}
 		earlier, _, _ := keysOf(spec, layout, before)
 		got, _, err := keysOf(spec, layout, before+"\n"+text+strings.Repeat("\n", 3*len(before+text)+9))
 		got = got[len(earlier):]
@@ -138,12 +138,13 @@ func FuzzSniff(f *testing.F) {
 		f.Add(text, uint8(5))
 	}
 	f.Fuzz(func(t *testing.T, text string, choice uint8) {
-		spec := Spec{Format: []Format{CSV, TSV, Text, ""}[choice>>2&3], Keys: []Field{"2", "k"}[choice&1:][:1], Header: Header(choice >> 1 & 1)}
-		layout, err := spec.Sniff(Head{Data: []byte(text), Whole: true})
+		spec := specOf([]job.Field{"2", "k"}[choice&1])
+		spec.Format, spec.Header = []job.Format{job.CSV, job.TSV, job.Text, ""}[choice>>2&3], job.Header(choice>>1&1)
+		layout, err := layout.Sniff(&spec, layout.Head{Data: []byte(text), Whole: true})
 		if err != nil {
 			return
 		}
-		if above := lines.Breaks([]byte(text[:layout.Body])); layout.Above != above || int(layout.Body) < layout.HeaderSize {
+		if above := lines.Breaks([]byte(text[:layout.Body])); layout.Above != above || int(layout.Body) < len(layout.Header) {
 			t.Fatalf("%+v has %d lines above its body", layout, above)
 		}
 		if _, tally, _ := keysOf(spec, *layout, text[layout.Body:]); tally.Records+tally.Blank+tally.Bad < tally.Lines {

@@ -1,20 +1,45 @@
-package record
+// Package text finds the fields of lines that are parted at runs of spaces and tabs.
+package text
 
 import (
 	"bytes"
-	"fmt"
 	"math/bits"
 	"slices"
 
+	"unskew/internal/key"
 	"unskew/internal/lines"
+	"unskew/internal/message"
+	"unskew/internal/read/layout"
+	"unskew/internal/record"
 	"unskew/internal/scan"
 )
+
+// A Parser keeps its memory from one block to the next.
+type Parser struct {
+	layout *layout.Layout
+	block  *lines.Block
+	batch  *record.Batch
+
+	mask  scan.Mask
+	edges []uint32
+}
+
+// Parse fills a batch that has a row for each line of a block.
+func (p *Parser) Parse(layout *layout.Layout, block *lines.Block, b *record.Batch) {
+	p.layout, p.block, p.batch = layout, block, b
+	p.markEdges()
+	if b.Spec.Words() {
+		p.findWords()
+	} else {
+		p.findFields()
+	}
+}
 
 // markEdges sets p.mask to where words start and end, so that its marks
 // alternate: a word's first byte, the byte after its last.
 func (p *Parser) markEdges() {
 	p.mask = p.mask.Match(p.block.Data, ' ', '\t')
-	p.noteControls(p.mask)
+	p.batch.Controls, p.batch.Delimited = p.block.HasControls(key.Limit, p.mask), true
 	if p.layout.InnerBOMs {
 		p.markGaps()
 	}
@@ -37,12 +62,10 @@ func (p *Parser) markGaps() {
 	}
 }
 
-// findTextFields parts lines at runs of spaces and tabs.
-func (p *Parser) findTextFields() {
-	p.markEdges()
+func (p *Parser) findFields() {
 	edges := p.mask
 	for field, place := range p.layout.Columns {
-		column := p.columns[field][:len(p.block.Lines)]
+		column := p.batch.Columns[field][:len(p.block.Lines)]
 		for i, line := range p.block.Lines {
 			window := edges.Window(line.Start)
 			for skip := place; skip > 0 && window != 0; skip-- {
@@ -72,62 +95,50 @@ func (p *Parser) findFarField(field, i int) {
 			window &= window - 1
 		}
 		if start := at + uint32(bits.TrailingZeros64(window)); start < line.End {
-			p.columns[field][i] = scan.Span{Start: start, End: uint32(p.mask.Next(int(start + 1)))}
+			p.batch.Columns[field][i] = scan.Span{Start: start, End: uint32(p.mask.Next(int(start + 1)))}
 			return
 		}
 		break
 	}
-	if p.columns[field][i] = (scan.Span{}); !p.hasWords(line) {
+	p.batch.Columns[field][i] = scan.Span{}
+	if !p.hasWords(line) {
 		if field == 0 {
-			p.blank(i)
+			p.batch.Blank(i)
 		}
 		return
 	}
-	p.reject(i, func() *lines.Fault { return p.missingField(i, p.fields[field]) })
+	p.batch.Reject(i, func() *message.Fault { return record.NoField(p.batch.Spec.Columns[field].Field, p.block.Line(i)) })
 }
 
 func (p *Parser) hasWords(line scan.Span) bool {
 	return line.Len() > 0 && uint32(p.mask.Next(int(line.Start))) < line.End
 }
 
-func (p *Parser) missingField(line int, field Field) *lines.Fault {
-	return &lines.Fault{
-		Cause: fmt.Sprintf("there is no field %s in %s", field, lines.Quote(p.block.Lines[line].In(p.data))),
-		Cure:  "check --format and --delimiter, or " + fixRecord,
-		Stray: true,
-	}
-}
-
-// findWords makes every field a key.
+// findWords makes a row of each field.
 func (p *Parser) findWords() {
-	p.keys = p.keys[:0]
-	if p.layout.Format != Text {
-		p.findDelimitedFields()
-		return
+	p.edges = p.mask.Positions(p.edges)
+	words := slices.Grow(p.batch.Columns[0][:0], len(p.edges)/2)[:len(p.edges)/2]
+	for i := range words {
+		words[i] = scan.Span{Start: p.edges[2*i], End: p.edges[2*i+1]}
 	}
-	p.markEdges()
-	p.positions = p.mask.Positions(p.positions)
-	p.keys = resize(p.keys, len(p.positions)/2)
-	for i := range p.keys {
-		p.keys[i] = scan.Span{Start: p.positions[2*i], End: p.positions[2*i+1]}
-	}
-	if p.tally.Bad > 0 {
-		p.dropRejectedWords()
+	if p.batch.Tally.Bad > 0 || p.batch.Refusal != nil {
+		words = p.withoutRejected(words)
 	}
 	for i, line := range p.block.Lines {
-		if !p.hasWords(line) {
-			p.blank(i)
+		if !p.hasWords(line) && p.batch.Blank(i) {
+			words = append(words, scan.Span{})
 		}
 	}
+	p.batch.Columns[0] = words
 }
 
-// dropRejectedWords takes the words of repeated headers out of the keys.
-func (p *Parser) dropRejectedWords() {
+// withoutRejected takes out the words of repeated headers.
+func (p *Parser) withoutRejected(words []scan.Span) []scan.Span {
 	line := 0
-	p.keys = slices.DeleteFunc(p.keys, func(word scan.Span) bool {
+	return slices.DeleteFunc(words, func(word scan.Span) bool {
 		for p.block.Lines[line].End < word.Start {
 			line++
 		}
-		return p.dropped[line]
+		return p.batch.Dropped(line)
 	})
 }

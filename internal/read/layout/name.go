@@ -1,14 +1,15 @@
-package record
+package layout
 
 import (
 	"path"
 	"strings"
 
 	"unskew/internal/codec"
+	"unskew/internal/job"
 )
 
-var formatsByExtension = map[string]Format{
-	".csv": CSV, ".tsv": TSV, ".tab": TSV, ".jsonl": JSONL, ".ndjson": JSONL, ".json": JSONL,
+var formatsByExtension = map[string]job.Format{
+	".csv": job.CSV, ".tsv": job.TSV, ".tab": job.TSV, ".jsonl": job.JSONL, ".ndjson": job.JSONL, ".json": job.JSONL,
 }
 
 // Suffixes returns the parts of a file's name that tell its format and its

@@ -1,4 +1,4 @@
-package record
+package layout
 
 import (
 	"bytes"
@@ -7,30 +7,45 @@ import (
 	"fmt"
 	"slices"
 
+	"unskew/internal/job"
 	"unskew/internal/lines"
+	"unskew/internal/message"
+	"unskew/internal/record"
 )
 
 // hiveSeparator parts the fields of Hive's text tables.
 const hiveSeparator = '\x01'
 
-// Sniff returns the layout of a file. An error may be a *lines.Fault in head.Data.
-func (s *Spec) Sniff(head Head) (*Layout, error) {
+// Sniff returns the layout of a file. An error may be a *message.Fault in head.Data.
+func Sniff(spec *record.Spec, head Head) (*Layout, error) { return sniffer{spec}.sniff(head) }
+
+type sniffer struct{ *record.Spec }
+
+func (s sniffer) fields() []job.Field {
+	fields := make([]job.Field, len(s.Columns))
+	for i, column := range s.Columns {
+		fields[i] = column.Field
+	}
+	return fields
+}
+
+func (s sniffer) sniff(head Head) (*Layout, error) {
 	extension, _ := Suffixes(head.Name)
 	format := cmp.Or(s.Format, formatsByExtension[extension])
-	if s.Format == "" && format != CSV && s.Delimiter != 0 {
-		format = TSV
+	if s.Format == "" && format != job.CSV && s.Delimiter != 0 {
+		format = job.TSV
 	}
-	if format == "" && len(s.Keys) == 0 {
-		format = Text
+	if format == "" && s.Words() {
+		format = job.Text
 	}
 	first, err := head.firstLines()
 	if err != nil {
 		return nil, err
 	}
-	if format == JSONL || format == "" && startsAsJSON(head) {
+	if format == job.JSONL || format == "" && startsAsJSON(head) {
 		return s.sniffJSON(head, first, format == "")
 	}
-	if name, named := s.Named(); named && s.Header == NoHeader {
+	if name, named := s.Named(); named && s.Header == job.NoHeader {
 		return nil, fmt.Errorf("with --no-header no column is called %q; give its number, or drop --no-header", name)
 	} else if named && head.Midway {
 		return nil, fmt.Errorf("this split cannot see the header that says where %q is; give fields by number with --header, or use unskew run --engine hadoop", name)
@@ -38,9 +53,9 @@ func (s *Spec) Sniff(head Head) (*Layout, error) {
 
 	var t table
 	switch {
-	case format == CSV:
+	case format == job.CSV:
 		t, err = s.sniffCSV(head)
-	case format == "", s.Format == "" && s.Delimiter == 0 && format == TSV && holding(first, '\t') == 0:
+	case format == "", s.Format == "" && s.Delimiter == 0 && format == job.TSV && holding(first, '\t') == 0:
 		t, err = s.sniffContent(head, first, format)
 	default:
 		t, err = s.tableOf(head, format, cmp.Or(s.Delimiter, '\t'))
@@ -48,31 +63,31 @@ func (s *Spec) Sniff(head Head) (*Layout, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := s.placeHeader(head, t, s.Format == "" && formatsByExtension[extension] == TSV); err != nil {
+	if err := s.placeHeader(head, t, s.Format == "" && formatsByExtension[extension] == job.TSV); err != nil {
 		return nil, err
 	}
 	s.suspectSheet(t)
 	return t.layout, s.checkSpaces(t)
 }
 
-func (s *Spec) tableOf(head Head, format Format, separator byte) (table, error) {
-	if format == Text {
+func (s sniffer) tableOf(head Head, format job.Format, separator byte) (table, error) {
+	if format == job.Text {
 		separator = 0
 	}
 	t, err := head.table(s.newLayout(head, format, separator))
 	// With no header to find, a first row of many megabytes need not be held twice.
-	if errors.Is(err, ErrShortHead) && format == Text && !s.wantsHeader() && len(head.Data) >= ampleHead {
+	if errors.Is(err, ErrShortHead) && format == job.Text && !s.wantsHeader() && len(head.Data) >= ampleHead {
 		return t, nil
 	}
 	return t, err
 }
 
 // sniffCSV finds the delimiter of CSV, unless the user has given it.
-func (s *Spec) sniffCSV(head Head) (table, error) {
+func (s sniffer) sniffCSV(head Head) (table, error) {
 	if s.Delimiter != 0 {
-		return s.tableOf(head, CSV, s.Delimiter)
+		return s.tableOf(head, job.CSV, s.Delimiter)
 	}
-	best, err := s.tableOf(head, CSV, ',')
+	best, err := s.tableOf(head, job.CSV, ',')
 	if err != nil {
 		return best, err
 	}
@@ -81,7 +96,7 @@ func (s *Spec) sniffCSV(head Head) (table, error) {
 		if bytes.IndexByte(head.Data, separator) < 0 {
 			continue
 		}
-		other, _ := s.tableOf(head, CSV, separator) // with too few rows, it loses
+		other, _ := s.tableOf(head, job.CSV, separator) // with too few rows, it loses
 		fit := s.fit(other)
 		switch order := slices.Compare(fit, s.fit(best)); {
 		case order > 0:
@@ -92,14 +107,14 @@ func (s *Spec) sniffCSV(head Head) (table, error) {
 	}
 	if rival != 0 {
 		return best, best.rows[0].fault(fmt.Sprintf("the fields of %s could be parted by %q or by %q",
-			lines.Quote(best.rows[0].text), best.layout.Separator, rival), "say which with --delimiter")
+			message.Quote(best.rows[0].text), best.layout.Separator, rival), "say which with --delimiter")
 	}
 	return best, nil
 }
 
 // fit scores a table's delimiter: first by whether the named columns appear,
 // then by how many rows it parts into the same several fields.
-func (s *Spec) fit(t table) []int {
+func (s sniffer) fit(t table) []int {
 	found := 0
 	if s.namedRow(t) >= 0 {
 		found = 1
@@ -121,18 +136,18 @@ func (s *Spec) fit(t table) []int {
 // seldom text, so their tables have no quotes and are read without a word.
 var tableSeparators = []byte{'\t', hiveSeparator, ',', ';', '|'}
 
-func formatOf(separator byte) Format {
+func formatOf(separator byte) job.Format {
 	if separator == '\t' || separator == hiveSeparator {
-		return TSV
+		return job.TSV
 	}
-	return CSV
+	return job.CSV
 }
 
 // sniffContent chooses a reading when no flag does, and the name says nothing
 // or says TSV of a file that has no tab.
-func (s *Spec) sniffContent(head Head, first []row, byName Format) (table, error) {
+func (s sniffer) sniffContent(head Head, first []row, byName job.Format) (table, error) {
 	if len(first) == 0 {
-		return s.tableOf(head, cmp.Or(byName, Text), '\t')
+		return s.tableOf(head, cmp.Or(byName, job.Text), '\t')
 	}
 	t, err := s.tableWithNames(head, first)
 	if t.layout == nil && err == nil {
@@ -146,7 +161,7 @@ func (s *Spec) sniffContent(head Head, first []row, byName Format) (table, error
 
 // tableWithNames returns the reading that parts the user's column names from
 // others, or a table with no layout.
-func (s *Spec) tableWithNames(head Head, first []row) (table, error) {
+func (s sniffer) tableWithNames(head Head, first []row) (table, error) {
 	if _, named := s.Named(); !named {
 		return table{}, nil
 	}
@@ -166,33 +181,34 @@ func (s *Spec) tableWithNames(head Head, first []row) (table, error) {
 }
 
 // tableByLook goes by the delimiters that the first rows hold.
-func (s *Spec) tableByLook(head Head, first []row, byName Format) (table, error) {
+func (s sniffer) tableByLook(head Head, first []row, byName job.Format) (table, error) {
 	tabs, hives := holding(first, '\t'), holding(first, hiveSeparator)
 	switch {
 	case tabs == len(first) && hives == len(first):
-		return table{}, first[0].fault(fmt.Sprintf("the fields of %s could be parted by tabs or by bytes 01", lines.Quote(first[0].text)),
+		return table{}, first[0].fault(fmt.Sprintf("the fields of %s could be parted by tabs or by bytes 01", message.Quote(first[0].text)),
 			`say which with --delimiter '\t' or --delimiter '\x01'`)
 	case tabs == len(first):
-		t, err := s.tableOf(head, TSV, '\t')
+		t, err := s.tableOf(head, job.TSV, '\t')
 		t.layout.Unsure = head.Framed
 		return t, err
 	case hives == len(first) && !head.Framed:
-		return s.tableOf(head, TSV, hiveSeparator)
+		return s.tableOf(head, job.TSV, hiveSeparator)
 	}
 	for _, separator := range tableSeparators {
 		if example, ok := s.mayBeTable(first, separator); ok {
-			return table{}, askForFormat(uint32(example.at), example.text, separator)
+			return table{}, AskForFormat(uint32(example.at), example.text, separator)
 		}
 	}
-	return s.tableOf(head, cmp.Or(byName, Text), '\t')
+	return s.tableOf(head, cmp.Or(byName, job.Text), '\t')
 }
 
-func askForFormat(at uint32, text []byte, separator byte) *lines.Fault {
+// AskForFormat refuses a row that could be text, or be parted by separator.
+func AskForFormat(at uint32, text []byte, separator byte) *message.Fault {
 	flags := "--format " + string(formatOf(separator))
 	if separator != '\t' && separator != ',' {
 		flags += fmt.Sprintf(" --delimiter %q", separator)
 	}
-	return &lines.Fault{At: at, Cause: fmt.Sprintf("the fields of %s could be parted by %q or at blanks", lines.Quote(text), separator),
+	return &message.Fault{At: at, Cause: fmt.Sprintf("the fields of %s could be parted by %q or at blanks", message.Quote(text), separator),
 		Cure: fmt.Sprintf("pass %s for the first, or --format text for the second", flags)}
 }
 
@@ -208,13 +224,13 @@ func holding(rows []row, c byte) (n int) {
 
 // mayBeTable reports whether most rows look parted by separator, so that reading
 // them as text would be a guess. It returns one of them.
-func (s *Spec) mayBeTable(rows []row, separator byte) (example row, ok bool) {
+func (s sniffer) mayBeTable(rows []row, separator byte) (example row, ok bool) {
 	if 2*holding(rows, separator) <= len(rows) {
 		return row{}, false
 	}
 	if separator == '\t' { // text is parted at tabs too, so often it does not matter
 		tabbed := slices.DeleteFunc(slices.Clone(rows), func(r row) bool { return !bytes.Contains(bytes.TrimSpace(r.text), []byte("\t")) })
-		at := slices.IndexFunc(tabbed, func(r row) bool { return !sameAsText(r.text, s.lastColumn()) })
+		at := slices.IndexFunc(tabbed, func(r row) bool { return !SameAsText(r.text, s.lastColumn()) })
 		if at < 0 || 2*len(tabbed) <= len(rows) {
 			return row{}, false
 		}
@@ -273,17 +289,17 @@ func beforeMilliseconds(text []byte, at int) bool {
 }
 
 // lastColumn returns the highest column that s names by number, from 0.
-func (s *Spec) lastColumn() (last int) {
+func (s sniffer) lastColumn() (last int) {
 	for _, field := range s.fields() {
-		n, _ := field.number()
+		n, _ := field.Number()
 		last = max(last, n-1)
 	}
 	return last
 }
 
-// sameAsText reports whether a line with tabs has the same fields as text, up to
+// SameAsText reports whether a line with tabs has the same fields as text, up to
 // the last column.
-func sameAsText(line []byte, last int) bool {
+func SameAsText(line []byte, last int) bool {
 	for range last + 1 {
 		var field []byte
 		field, line, _ = bytes.Cut(line, []byte("\t"))
@@ -297,42 +313,43 @@ func sameAsText(line []byte, last int) bool {
 // suspectSheet marks TSV whose quotes may be a spreadsheet's. A part file of
 // Hadoop's is beyond suspicion unless one of its columns is quoted throughout:
 // a word count has keys such as "Oh.
-func (s *Spec) suspectSheet(t table) {
+func (s sniffer) suspectSheet(t table) {
 	layout := t.layout
-	if layout.Format != TSV || s.Format != "" || layout.Separator == hiveSeparator {
+	if layout.Format != job.TSV || s.Format != "" || layout.Separator == hiveSeparator {
 		return
 	}
 	layout.Sheet = !layout.Found || layout.Names != nil || layout.InnerBOMs
 	for _, column := range layout.Columns {
-		unquoted := func(r row) bool { return column >= len(r.cells) || !isQuoted(r.cells[column]) }
+		unquoted := func(r row) bool { return column >= len(r.cells) || !lines.IsQuoted(r.cells[column]) }
 		layout.Sheet = layout.Sheet || !slices.ContainsFunc(t.rows, unquoted)
 	}
 }
 
 // checkSpaces refuses CSV that was typed with a space after each delimiter, if
 // keys or values would start with that space.
-func (s *Spec) checkSpaces(t table) error {
+func (s sniffer) checkSpaces(t table) error {
 	layout := t.layout
-	if layout.Format != CSV || s.Spaces != AskAboutSpaces || !s.takesTextAfterFirst(layout) {
+	if layout.Format != job.CSV || s.Spaces != job.AskAboutSpaces || !s.takesTextAfterFirst(layout) {
 		return nil
 	}
 	at := slices.IndexFunc(t.rows, func(r row) bool { return int64(r.at) >= layout.Body })
 	if at >= 0 && t.rows[at].spaced {
-		return spacesFault(uint32(t.rows[at].at), t.rows[at].text)
+		return SpacesFault(uint32(t.rows[at].at), t.rows[at].text)
 	}
 	return nil
 }
 
-func (s *Spec) takesTextAfterFirst(layout *Layout) bool {
-	for i, field := range s.fields() {
-		if layout.Columns[i] > 0 && s.isText(field) {
+func (s sniffer) takesTextAfterFirst(layout *Layout) bool {
+	for i, column := range s.Columns {
+		if layout.Columns[i] > 0 && column.AsText {
 			return true
 		}
 	}
 	return false
 }
 
-func spacesFault(at uint32, text []byte) *lines.Fault {
-	return &lines.Fault{At: at, Cause: lines.Quote(text) + " has spaces around its fields",
+// SpacesFault asks whether the spaces around the fields of a row count.
+func SpacesFault(at uint32, text []byte) *message.Fault {
+	return &message.Fault{At: at, Cause: message.Quote(text) + " has spaces around its fields",
 		Cure: "pass --trim if they do not count, or --no-trim if they belong to the fields"}
 }

@@ -1,13 +1,15 @@
-package record
+package layout
 
 import (
 	"bytes"
 	"errors"
 	"io"
-	"iter"
 	"slices"
 
+	"unskew/internal/job"
 	"unskew/internal/lines"
+	"unskew/internal/message"
+	"unskew/internal/record"
 	"unskew/internal/scan"
 )
 
@@ -42,7 +44,7 @@ func (h Head) bomSize() int {
 // isShort reports whether to ask for more, when h has that many rows and a
 // reader cannot do without the least.
 func (h Head) isShort(rows, least int) bool {
-	if h.Whole || len(h.Data) > MaxSize {
+	if h.Whole || len(h.Data) > record.MaxSize {
 		return false
 	}
 	return rows < least || rows < firstRows && len(h.Data) < ampleHead
@@ -131,7 +133,7 @@ func (t *table) add(head Head, block *lines.Block) {
 
 // cellsOf returns the fields of a block's line, as parts of its text where it can.
 func cellsOf(block *lines.Block, index int, text []byte, layout *Layout) (cells [][]byte) {
-	if layout.Format == Text {
+	if layout.Format == job.Text {
 		for word := range bytes.FieldsFuncSeq(text, func(c rune) bool { return c == ' ' || c == '\t' }) {
 			if cells = append(cells, word); len(cells) == lines.MaxFields {
 				break
@@ -140,10 +142,10 @@ func cellsOf(block *lines.Block, index int, text []byte, layout *Layout) (cells 
 		return cells
 	}
 	line := block.Lines[index]
-	for field := range fieldsOf(block, line) {
+	for field := range block.Fields(line) {
 		cell := bytes.TrimSpace(text[field.Start-line.Start : field.End-line.Start])
 		if layout.Quoted {
-			if contents, ok := unquote(nil, cell, layout.Backslashes); ok {
+			if contents, ok := lines.Unquote(nil, cell, layout.Backslashes); ok {
 				cell = bytes.TrimSpace(contents)
 			}
 		}
@@ -152,21 +154,8 @@ func cellsOf(block *lines.Block, index int, text []byte, layout *Layout) (cells 
 	return cells
 }
 
-// fieldsOf yields the fields of a table's line, as they are written.
-func fieldsOf(block *lines.Block, line scan.Span) iter.Seq[scan.Span] {
-	return func(yield func(scan.Span) bool) {
-		for start := line.Start; start <= line.End; {
-			end := uint32(block.Separators.NextBefore(int(start), int(line.End)))
-			if !yield(scan.Span{Start: start, End: end}) {
-				return
-			}
-			start = end + 1
-		}
-	}
-}
-
 func isSpaced(block *lines.Block, line scan.Span) (spaced bool) {
-	for field := range fieldsOf(block, line) {
+	for field := range block.Fields(line) {
 		if field.Start == line.Start || field.Len() == 0 {
 			continue
 		}
@@ -207,5 +196,5 @@ func (r row) emptyFrom(column int) bool {
 }
 
 func (r row) fault(cause, cure string) error {
-	return &lines.Fault{At: uint32(r.at), Cause: cause, Cure: cure}
+	return &message.Fault{At: uint32(r.at), Cause: cause, Cure: cure}
 }

@@ -1,4 +1,4 @@
-package record
+package jsonl
 
 import (
 	"bytes"
@@ -7,26 +7,27 @@ import (
 	"strconv"
 	"strings"
 
+	"unskew/internal/job"
 	"unskew/internal/scan"
 )
 
 const (
-	maxJSONDepth = 1000
-	jsonEscapes  = `"\/bfnrt`
+	maxDepth = 1000
+	escapes  = `"\/bfnrt`
 )
 
-// A jsonPath is a step on the way to the wanted fields.
-type jsonPath struct {
+// A node is a step on the way to the wanted fields.
+type node struct {
 	name     string
 	index    int // the name as a place in an array, from 1; else 0
-	children []*jsonPath
+	children []*node
 	fields   []int // wanted here
 	below    []int // wanted further in
 }
 
 // add leads from p to a field. A name may itself hold the rest of the path, dots
 // and all.
-func (p *jsonPath) add(path string, field int) {
+func (p *node) add(path string, field int) {
 	p.below = append(p.below, field)
 	last := p.child(path)
 	last.fields = append(last.fields, field)
@@ -35,20 +36,20 @@ func (p *jsonPath) add(path string, field int) {
 	}
 }
 
-func (p *jsonPath) child(name string) *jsonPath {
-	at := slices.IndexFunc(p.children, func(child *jsonPath) bool { return child.name == name })
+func (p *node) child(name string) *node {
+	at := slices.IndexFunc(p.children, func(child *node) bool { return child.name == name })
 	if at < 0 {
 		index, _ := strconv.Atoi(name)
-		at, p.children = len(p.children), append(p.children, &jsonPath{name: name, index: index})
+		at, p.children = len(p.children), append(p.children, &node{name: name, index: index})
 	}
 	return p.children[at]
 }
 
-// A jsonWalker checks a line's syntax and notes where the wanted values lie,
+// A walker checks a line's syntax and notes where the wanted values lie,
 // building nothing. Its steps return the position after what they read, or 0 if
 // that is not valid. None passes the line's end, which fits no rule.
-type jsonWalker struct {
-	root      jsonPath
+type walker struct {
+	root      node
 	found     []scan.Span // by field; End is 0 if it is absent
 	escapes   bool        // a string in the line has a backslash
 	tooDeep   bool
@@ -60,21 +61,21 @@ type jsonWalker struct {
 
 	// Most lines differ from the one before only in their values. So a walk
 	// leaves a trail, and the next line is first tried against that.
-	trail   []jsonStep
+	trail   []step
 	tail    scan.Span // what follows the last step
 	usable  bool
 	leaving bool // a trail is being left
 }
 
-func newJSONWalker(fields []Field) *jsonWalker {
-	w := &jsonWalker{found: make([]scan.Span, len(fields))}
+func newWalker(fields []job.Use) *walker {
+	w := &walker{found: make([]scan.Span, len(fields))}
 	for i, field := range fields {
-		w.root.add(string(field), i)
+		w.root.add(string(field.Field), i)
 	}
 	return w
 }
 
-func (w *jsonWalker) start(data []byte) {
+func (w *walker) start(data []byte) {
 	w.data, w.stops, w.controls = data, w.stops.Match(data, '"', '\\'), w.controls.Below(data, ' ')
 	w.usable = false
 	for i := range w.stops {
@@ -82,7 +83,7 @@ func (w *jsonWalker) start(data []byte) {
 	}
 }
 
-func (w *jsonWalker) walk(line scan.Span) bool {
+func (w *walker) walk(line scan.Span) bool {
 	if w.reset(); w.usable && w.follow(line) {
 		return true
 	}
@@ -94,7 +95,7 @@ func (w *jsonWalker) walk(line scan.Span) bool {
 	return valid
 }
 
-func (w *jsonWalker) reset() {
+func (w *walker) reset() {
 	for i := range w.found {
 		w.found[i] = scan.Span{}
 	}
@@ -102,16 +103,16 @@ func (w *jsonWalker) reset() {
 }
 
 // fitsPaths reports whether a valid line is a value that the paths could lead into.
-func (w *jsonWalker) fitsPaths(line scan.Span) bool {
+func (w *walker) fitsPaths(line scan.Span) bool {
 	first := w.data[w.space(int(line.Start))]
 	return first == '{' || first == 'n' || first == '[' && w.takesArrays()
 }
 
-func (w *jsonWalker) takesArrays() bool {
-	return slices.ContainsFunc(w.root.children, func(child *jsonPath) bool { return child.index > 0 })
+func (w *walker) takesArrays() bool {
+	return slices.ContainsFunc(w.root.children, func(child *node) bool { return child.index > 0 })
 }
 
-func (w *jsonWalker) space(at int) int {
+func (w *walker) space(at int) int {
 	for w.data[at] <= ' ' && (w.data[at] == ' ' || w.data[at] == '\t') {
 		at++
 	}
@@ -119,7 +120,7 @@ func (w *jsonWalker) space(at int) int {
 }
 
 // value reads the value to which path leads; path is nil if nothing in it is wanted.
-func (w *jsonWalker) value(at int, path *jsonPath, depth int) (end int) {
+func (w *walker) value(at int, path *node, depth int) (end int) {
 	switch w.data[at] {
 	case '"':
 		end = w.text(at)
@@ -146,15 +147,15 @@ func (w *jsonWalker) value(at int, path *jsonPath, depth int) (end int) {
 	return end
 }
 
-func (w *jsonWalker) note(fields []int, start, end int) {
+func (w *walker) note(fields []int, start, end int) {
 	for _, field := range fields {
 		w.found[field] = scan.Span{Start: uint32(start), End: uint32(end)}
 	}
 }
 
-func (w *jsonWalker) object(at int, path *jsonPath, depth int) int {
+func (w *walker) object(at int, path *node, depth int) int {
 	data := w.data
-	if w.tooDeep = depth > maxJSONDepth; w.tooDeep {
+	if w.tooDeep = depth > maxDepth; w.tooDeep {
 		return 0
 	}
 	if at = w.space(at + 1); data[at] == '}' {
@@ -165,7 +166,7 @@ func (w *jsonWalker) object(at int, path *jsonPath, depth int) int {
 		if end == 0 {
 			return 0
 		}
-		var child *jsonPath
+		var child *node
 		if path != nil {
 			child = w.member(path, data[at+1:end-1])
 		}
@@ -185,9 +186,9 @@ func (w *jsonWalker) object(at int, path *jsonPath, depth int) int {
 	return 0
 }
 
-func (w *jsonWalker) member(path *jsonPath, name []byte) *jsonPath {
+func (w *walker) member(path *node, name []byte) *node {
 	if w.escapes && bytes.IndexByte(name, '\\') >= 0 {
-		w.name = unescapeJSON(w.name[:0], name)
+		w.name = unescape(w.name[:0], name)
 		name = w.name
 	}
 	for _, child := range path.children {
@@ -204,17 +205,17 @@ func (w *jsonWalker) member(path *jsonPath, name []byte) *jsonPath {
 	return nil
 }
 
-func (w *jsonWalker) array(at int, path *jsonPath, depth int) int {
-	if w.tooDeep = depth > maxJSONDepth; w.tooDeep {
+func (w *walker) array(at int, path *node, depth int) int {
+	if w.tooDeep = depth > maxDepth; w.tooDeep {
 		return 0
 	}
 	if at = w.space(at + 1); w.data[at] == ']' {
 		return at + 1
 	}
 	for index := 1; ; index++ {
-		var child *jsonPath
+		var child *node
 		if path != nil {
-			if i := slices.IndexFunc(path.children, func(p *jsonPath) bool { return p.index == index }); i >= 0 {
+			if i := slices.IndexFunc(path.children, func(p *node) bool { return p.index == index }); i >= 0 {
 				child = path.children[i]
 			}
 		}
@@ -231,7 +232,7 @@ func (w *jsonWalker) array(at int, path *jsonPath, depth int) int {
 }
 
 // text reads a string, jumping from stop to stop.
-func (w *jsonWalker) text(at int) int {
+func (w *walker) text(at int) int {
 	for at++; ; {
 		window := w.stops.Window(uint32(at))
 		if window == 0 {
@@ -248,11 +249,11 @@ func (w *jsonWalker) text(at int) int {
 	}
 }
 
-func (w *jsonWalker) escape(at int) int {
+func (w *walker) escape(at int) int {
 	if w.escapes = true; w.data[at] != '\\' {
 		return 0
 	}
-	if strings.IndexByte(jsonEscapes, w.data[at+1]) >= 0 {
+	if strings.IndexByte(escapes, w.data[at+1]) >= 0 {
 		return at + 2
 	}
 	if w.data[at+1] != 'u' {
@@ -266,14 +267,14 @@ func (w *jsonWalker) escape(at int) int {
 	return at + 6
 }
 
-func (w *jsonWalker) literal(at int, word string) int {
+func (w *walker) literal(at int, word string) int {
 	if !bytes.HasPrefix(w.data[at:], []byte(word)) {
 		return 0
 	}
 	return at + len(word)
 }
 
-func (w *jsonWalker) number(at int) int {
+func (w *walker) number(at int) int {
 	data := w.data
 	if data[at] == '-' {
 		at++
@@ -301,7 +302,7 @@ func (w *jsonWalker) number(at int) int {
 }
 
 // digits reads one or more, eight at a time.
-func (w *jsonWalker) digits(at int) int {
+func (w *walker) digits(at int) int {
 	if w.data[at]-'0' > 9 {
 		return 0
 	}

@@ -1,12 +1,19 @@
-package record
+// Package layout tells from a file's name and first rows how it holds its fields.
+//
+// Where a file could be read in two ways, the result is an error that names the
+// flag which settles it. No record is ever dropped on a guess.
+package layout
 
 import (
+	"unskew/internal/job"
 	"unskew/internal/lines"
+	"unskew/internal/message"
+	"unskew/internal/record"
 )
 
-// A Layout is how one file holds the fields of a Spec.
+// A Layout is how one file holds the columns of a record.Spec.
 type Layout struct {
-	Format Format
+	Format job.Format
 	lines.Dialect
 	Columns []int `json:",omitempty"` // where each of the spec's fields is, from 0
 
@@ -14,10 +21,10 @@ type Layout struct {
 	// their header only in empty fields at the end of one, RowWidth is their width.
 	Width, RowWidth int `json:",omitempty"`
 
-	Names      [][]byte `json:",omitempty"` // the header's cells
-	HeaderSize int      `json:",omitempty"` // the length of its line
-	Body       int64    `json:",omitempty"` // the offset of the first record
-	Above      int      `json:",omitempty"` // how many lines come before it
+	Names  [][]byte `json:",omitempty"` // the header's cells
+	Header []byte   `json:",omitempty"` // its line, as written
+	Body   int64    `json:",omitempty"` // the offset of the first record
+	Above  int      `json:",omitempty"` // how many lines come before it
 
 	// Found says that the content, and no name or flag, gave the format. A row
 	// without the delimiter is then a bad record.
@@ -32,26 +39,28 @@ type Layout struct {
 }
 
 // Lines returns the options with which to cut the file into records.
-func (l *Layout) Lines() lines.Options { return lines.Options{Dialect: l.Dialect, MaxLine: MaxSize} }
+func (l *Layout) Lines() lines.Options {
+	return lines.Options{Dialect: l.Dialect, MaxLine: record.MaxSize}
+}
 
 // ReadsLike reports whether two files with no header are read by the same rules.
 func (l *Layout) ReadsLike(other *Layout) bool {
-	if l.Format != TSV {
+	if l.Format != job.TSV {
 		return l.Format == other.Format
 	}
 	return l.Format == other.Format && l.Dialect == other.Dialect && l.Found == other.Found && l.Sheet == other.Sheet
 }
 
 // newLayout returns the layout of a file with no header.
-func (s *Spec) newLayout(head Head, format Format, separator byte) *Layout {
+func (s sniffer) newLayout(head Head, format job.Format, separator byte) *Layout {
 	layout := &Layout{Format: format, Body: int64(head.bomSize())}
 	layout.Separator = separator
-	layout.Quoted = format == CSV
-	layout.Backslashes = format == CSV && s.Backslashes
-	layout.Trim = separator != 0 && s.Spaces == TrimSpaces
-	layout.InnerBOMs = format == CSV || format == JSONL || format == TSV && s.Format == "" && layout.Body > 0
+	layout.Quoted = format == job.CSV
+	layout.Backslashes = format == job.CSV && s.Backslashes
+	layout.Trim = separator != 0 && s.Spaces == job.TrimSpaces
+	layout.InnerBOMs = format == job.CSV || format == job.JSONL || format == job.TSV && s.Format == "" && layout.Body > 0
 	for _, field := range s.fields() {
-		n, _ := field.number()
+		n, _ := field.Number()
 		layout.Columns = append(layout.Columns, n-1)
 	}
 	return layout
@@ -60,10 +69,10 @@ func (s *Spec) newLayout(head Head, format Format, separator byte) *Layout {
 // Describe says how the file's fields are parted, for a message.
 func (l *Layout) Describe() string {
 	switch l.Format {
-	case Text:
+	case job.Text:
 		return "text parted at blanks"
-	case JSONL:
+	case job.JSONL:
 		return "JSON lines"
 	}
-	return "fields parted by " + lines.Quote([]byte{l.Separator})
+	return "fields parted by " + message.Quote([]byte{l.Separator})
 }

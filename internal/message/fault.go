@@ -1,17 +1,17 @@
-package lines
+package message
 
 import (
 	"strconv"
 	"unicode/utf8"
 )
 
-// A Fault is something wrong with one line of a block. Whoever knows the
-// block's place adds the file's name and the line's number.
+// A Fault is something wrong with one record of a block. Whoever knows the
+// block's place adds the file's name and the number of the line or row.
 type Fault struct {
-	At    uint32 // where in the block the line starts
+	At    uint32 // where the block has the record
 	Cause string
 	Cure  string
-	Stray bool // the line may be junk: nothing points to a header, a format or a missing value
+	Stray bool // the record may be junk: nothing points to a header, a format or a missing value
 }
 
 func (f *Fault) Error() string { return f.Cause + "; " + f.Cure }
@@ -28,3 +28,6 @@ func Quote(text []byte) string {
 	}
 	return strconv.Quote(string(text[:end])) + "…"
 }
+
+// MostListed is how many names a message shows.
+const MostListed = 100

@@ -1,4 +1,4 @@
-package record
+package jsonl
 
 import (
 	"slices"
@@ -6,16 +6,16 @@ import (
 	"unskew/internal/scan"
 )
 
-// A jsonStep is a value in an object that is no object itself, and the names and
+// A step is a value in an object that is no object itself, and the names and
 // punctuation that lead up to it.
-type jsonStep struct {
+type step struct {
 	lead  scan.Span
-	path  *jsonPath
+	path  *node
 	depth int
 }
 
 // follow reads a line that keeps to the trail.
-func (w *jsonWalker) follow(line scan.Span) bool {
+func (w *walker) follow(line scan.Span) bool {
 	at := line.Start
 	for i := range w.trail {
 		step := &w.trail[i]
@@ -31,7 +31,7 @@ func (w *jsonWalker) follow(line scan.Span) bool {
 }
 
 // step is value, and extends the trail.
-func (w *jsonWalker) step(at int, path *jsonPath, depth int) (end int) {
+func (w *walker) step(at int, path *node, depth int) (end int) {
 	if !w.leaving {
 		return w.value(at, path, depth)
 	}
@@ -39,7 +39,7 @@ func (w *jsonWalker) step(at int, path *jsonPath, depth int) (end int) {
 		w.usable = w.usable && (path == nil || path.fields == nil) // following would not note it
 		return w.value(at, path, depth)
 	}
-	w.trail = append(w.trail, jsonStep{scan.Span{Start: w.tail.Start, End: uint32(at)}, path, depth})
+	w.trail = append(w.trail, step{scan.Span{Start: w.tail.Start, End: uint32(at)}, path, depth})
 	w.leaving = false
 	end = w.value(at, path, depth)
 	w.leaving, w.tail.Start = true, uint32(end)
@@ -48,10 +48,10 @@ func (w *jsonWalker) step(at int, path *jsonPath, depth int) (end int) {
 
 // forget drops what was found inside path before: of two members with one name,
 // the last counts. Following a trail would not do that.
-func (w *jsonWalker) forget(path *jsonPath) {
+func (w *walker) forget(path *node) {
 	for _, field := range path.below {
 		w.found[field] = scan.Span{}
-		if w.leaving && slices.ContainsFunc(w.trail, func(step jsonStep) bool {
+		if w.leaving && slices.ContainsFunc(w.trail, func(step step) bool {
 			return step.path != nil && (slices.Contains(step.path.fields, field) || slices.Contains(step.path.below, field))
 		}) {
 			w.usable = false

@@ -1,0 +1,234 @@
+package decimal
+
+import (
+	"math"
+	"slices"
+	"unsafe"
+)
+
+// An Op is a way to merge two numbers into one.
+type Op uint8
+
+// The ways to merge. All leave missing numbers out.
+const (
+	Sum Op = iota
+	Min
+	Max
+)
+
+// Merge merges x into n.
+func (op Op) Merge(n, x *Number) {
+	switch op {
+	case Min:
+		n.Min(x)
+	case Max:
+		n.Max(x)
+	default:
+		n.Add(x)
+	}
+}
+
+const numberSize = int(unsafe.Sizeof(Number{}))
+
+// A Strip is one word of each row of a table: that of row i is Words[i*Stride].
+type Strip struct {
+	Words  []uint64
+	Stride int
+}
+
+// at checks no bounds, which its callers' loops would feel.
+func (s Strip) at(row uint32) *uint64 {
+	return (*uint64)(unsafe.Add(unsafe.Pointer(unsafe.SliceData(s.Words)), int(row)*s.Stride*8))
+}
+
+// Cells merges numbers into one cell of each row of a table. A cell is a word of
+// the row, which starts as zero, and all are at one scale. What does not fit in
+// its word is merged into a Number on the side.
+type Cells struct {
+	Op       Op
+	scale    int32
+	aside    []Number // by row; only as long as it has to be
+	pointed  int      // a bound on the bytes that those point to
+	rescaled Column
+}
+
+// Reset prepares c for a table whose words are zero again.
+func (c *Cells) Reset() { c.scale, c.aside, c.pointed = 0, c.aside[:0], 0 }
+
+// Footprint returns a bound on the memory that c takes besides its words. That
+// also grows with each step on a very long number, so a table that holds one
+// starts afresh before long.
+func (c *Cells) Footprint() int { return numberSize*len(c.aside) + c.pointed }
+
+// A minimum or a maximum is kept as an unsigned maximum, so that zero means none.
+func (c *Cells) flip() uint64 {
+	switch c.Op {
+	case Min:
+		return math.MaxInt64
+	case Max:
+		return 1 << 63
+	}
+	return 0
+}
+
+// Gather makes column the numbers of some rows. A sum of nothing is 0.
+func (c *Cells) Gather(column *Column, strip Strip, rows []uint32) {
+	column.Reset()
+	if len(c.aside) == 0 && c.gatherNarrow(column, strip, rows) {
+		return
+	}
+	for _, row := range rows {
+		column.Append(c.at(row, *strip.at(row)))
+	}
+}
+
+// gatherNarrow reports false, and leaves column empty, if a number is missing.
+func (c *Cells) gatherNarrow(column *Column, strip Strip, rows []uint32) bool {
+	ints, flip := slices.Grow(column.ints, len(rows))[:len(rows)], c.flip()
+	for i, row := range rows {
+		whole := int64(*strip.at(row) ^ flip)
+		if !isNarrow(whole) {
+			return false
+		}
+		ints[i] = whole
+	}
+	column.ints, column.scale = ints, c.scale
+	return true
+}
+
+func (c *Cells) at(row uint32, word uint64) Number {
+	var n Number
+	if word != 0 || c.Op == Sum {
+		n = scaled(int64(word^c.flip()), c.scale)
+	}
+	if int(row) < len(c.aside) {
+		c.Op.Merge(&n, &c.aside[row])
+	}
+	return n
+}
+
+// Merge merges each number of column, or a 1 if it is nil, into the cell of its
+// row. The strip must reach every row that is named, and hold all that are in use.
+func (c *Cells) Merge(strip Strip, rows []uint32, column *Column) {
+	if column == nil && c.scale == 0 && c.Op == Sum {
+		count(strip, rows)
+		return
+	}
+	switch narrow := c.align(strip, column); {
+	case narrow == nil:
+		for i, row := range rows {
+			c.setAside(row, column.At(i))
+		}
+	case c.Op == Sum:
+		for done := 0; done < len(rows); {
+			done += add(strip, rows[done:], narrow.ints[done:])
+			if done < len(rows) {
+				c.evict(strip, rows[done])
+			}
+		}
+	case len(narrow.present) == 0:
+		raise(strip, rows, narrow.ints, c.flip())
+	default:
+		for i := range rows {
+			if narrow.present[i] != 0 {
+				raise(strip, rows[i:i+1], narrow.ints[i:], c.flip())
+			}
+		}
+	}
+}
+
+func count(strip Strip, rows []uint32) {
+	for _, row := range rows {
+		*strip.at(row)++
+	}
+}
+
+// add stops at the first sum that overflows, and returns how many it has made.
+func add(strip Strip, rows []uint32, ints []int64) int {
+	ints = ints[:len(rows)]
+	for i, row := range rows {
+		cell, term := strip.at(row), ints[i]
+		before := int64(*cell)
+		sum := before + term
+		if (sum^before)&(sum^term) < 0 {
+			return i
+		}
+		*cell = uint64(sum)
+	}
+	return len(rows)
+}
+
+func raise(strip Strip, rows []uint32, ints []int64, flip uint64) {
+	ints = ints[:len(rows)]
+	for i, row := range rows {
+		cell := strip.at(row)
+		*cell = max(*cell, uint64(ints[i])^flip)
+	}
+}
+
+// align returns a column at the scale of the cells, which it raises if it must,
+// or nil if the column is not narrow at that scale.
+func (c *Cells) align(strip Strip, column *Column) *Column {
+	switch {
+	case column == nil || len(column.wide) > 0:
+		return nil
+	case column.scale > c.scale:
+		c.raiseScale(strip, column.scale)
+	case column.scale < c.scale:
+		c.rescaled = Column{ints: append(c.rescaled.ints[:0], column.ints...), present: column.present, scale: column.scale}
+		if !c.rescaled.raiseScale(c.scale) {
+			return nil
+		}
+		return &c.rescaled
+	}
+	return column
+}
+
+func (c *Cells) raiseScale(strip Strip, scale int32) {
+	flip := c.flip()
+	for row := uint32(0); int(row)*strip.Stride < len(strip.Words); row++ {
+		cell := strip.at(row)
+		if *cell == 0 {
+			continue
+		}
+		if whole, ok := timesPower(int64(*cell^flip), scale-c.scale); ok {
+			*cell = uint64(whole) ^ flip
+		} else {
+			c.evict(strip, row)
+		}
+	}
+	c.scale = scale
+}
+
+// evict moves a row's number aside, and leaves its word zero.
+func (c *Cells) evict(strip Strip, row uint32) {
+	cell := strip.at(row)
+	c.setAside(row, scaled(int64(*cell^c.flip()), c.scale))
+	*cell = 0
+}
+
+func (c *Cells) setAside(row uint32, n Number) {
+	if more := int(row) + 1 - len(c.aside); more > 0 {
+		c.aside = append(c.aside, make([]Number, more)...)
+	}
+	c.Op.Merge(&c.aside[row], &n)
+	c.pointed += c.aside[row].Footprint()
+}
+
+// A Merger merges the numbers of a column in groups. It keeps its memory from one call to the next.
+type Merger struct {
+	words  []uint64
+	groups []uint32 // 0, 1, 2 and so on
+}
+
+// Merge makes into a Column of n numbers: each merges those of column that have
+// its index in groups. The two columns may be one.
+func (m *Merger) Merge(into *Column, op Op, column *Column, groups []uint32, n int) {
+	for len(m.groups) < n {
+		m.groups = append(m.groups, uint32(len(m.groups)))
+	}
+	m.words = append(m.words[:0], make([]uint64, n)...)
+	cells, strip := Cells{Op: op}, Strip{Words: m.words, Stride: 1}
+	cells.Merge(strip, groups, column)
+	cells.Gather(into, strip, m.groups[:n])
+}

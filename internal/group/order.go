@@ -1,0 +1,73 @@
+package group
+
+import (
+	"slices"
+
+	"unskew/internal/decimal"
+	"unskew/internal/keysort"
+	"unskew/internal/partial"
+	"unskew/internal/prefetch"
+	"unskew/internal/scan"
+)
+
+// batchRows is about how many rows are handed on at a time: few enough to stay in
+// the nearest cache between the loops that go over them.
+const batchRows = 512
+
+// An orderer sorts rows by key, and merges those whose keys are equal.
+type orderer struct {
+	ops    []decimal.Op
+	sorter keysort.Sorter
+
+	batch      partial.Batch
+	ids, ranks []uint32
+	merger     decimal.Merger
+}
+
+// A loader fills columns with the cells of some rows, which are named by their indexes.
+type loader func(ids []uint32, columns []*decimal.Column)
+
+// rows yields in order the rows with these keys, each key once.
+func (o *orderer) rows(data []byte, keys []scan.Span, load loader) partial.Rows {
+	if o.batch.Cells == nil {
+		o.batch.Cells = partial.NewCells(len(o.ops))
+	}
+	return func(yield func(*partial.Batch) bool) {
+		o.batch.Data = data
+		for order := o.sorter.Sort(data, keys); len(order) > 0; {
+			n := min(len(order), batchRows)
+			for n < len(order) && order[n].Repeats() {
+				n++
+			}
+			o.take(order[:n], keys, load)
+			if !yield(&o.batch) {
+				return
+			}
+			order = order[n:]
+		}
+	}
+}
+
+// take makes the batch from entries that hold all the rows of their keys.
+func (o *orderer) take(entries []keysort.Entry, keys []scan.Span, load loader) {
+	n := len(entries)
+	ids, ranks, spans := resize(o.ids, n), resize(o.ranks, n), resize(o.batch.Keys, n)
+	different := uint32(0)
+	for i, entry := range entries {
+		if !entry.Repeats() {
+			different++
+		}
+		ids[i], ranks[i], spans[different-1] = entry.ID, different-1, keys[entry.ID]
+	}
+	o.ids, o.ranks, o.batch.Keys = ids, ranks, spans[:different]
+	prefetch.Spans(o.batch.Data, o.batch.Keys)
+	load(ids, o.batch.Cells)
+	if int(different) == n {
+		return
+	}
+	for i, column := range o.batch.Cells {
+		o.merger.Merge(column, o.ops[i], column, ranks, int(different))
+	}
+}
+
+func resize[E uint32 | scan.Span](s []E, n int) []E { return slices.Grow(s[:0], n)[:n] }

@@ -1,0 +1,146 @@
+package group
+
+import (
+	"slices"
+
+	"unskew/internal/decimal"
+	"unskew/internal/job"
+	"unskew/internal/key"
+	"unskew/internal/partial"
+	"unskew/internal/record"
+	"unskew/internal/scan"
+	"unskew/internal/value/aggregate"
+)
+
+// Projecting returns a consumer of records for that many threads, which passes a
+// partial for each record to next. The batches must have the query's Uses as columns.
+func Projecting(query job.Query, threads int, next func(thread int, b *partial.Batch) error) func(int, *record.Batch) error {
+	projections := make([]*projection, max(threads, 1))
+	return func(thread int, records *record.Batch) error {
+		if projections[thread] == nil {
+			projections[thread] = newProjection(query)
+		}
+		return next(thread, projections[thread].apply(records))
+	}
+}
+
+// A projection makes partials of records, on one thread.
+type projection struct {
+	query      job.Query
+	keyColumns []int
+	columns    []int // by aggregate, the column of its field
+
+	partials partial.Batch
+	keys     []scan.Span
+}
+
+func newProjection(query job.Query) *projection {
+	places := map[job.Field]int{}
+	for i, use := range query.Uses() {
+		places[use.Field] = i
+	}
+	p := &projection{query: query}
+	for _, field := range query.Keys {
+		p.keyColumns = append(p.keyColumns, places[field])
+	}
+	if p.keyColumns == nil {
+		p.keyColumns = []int{0}
+	}
+	for _, a := range query.Aggregates {
+		p.columns = append(p.columns, places[a.Field])
+	}
+	return p
+}
+
+// apply rejects the records whose numbers are bad, and returns the partials of the rest.
+func (p *projection) apply(records *record.Batch) *partial.Batch {
+	records.ParseNumbers()
+	b := &p.partials
+	b.Cells = b.Cells[:0]
+	for i, a := range p.query.Aggregates {
+		for _, cell := range a.Kind.Cells {
+			b.Cells = append(b.Cells, cellOf(a.Kind, cell, records.Numbers(p.columns[i])))
+		}
+	}
+	p.takeValues(records)
+	b.Keys = p.flatKeys(records)
+	b.Data = records.Data
+	return b
+}
+
+func cellOf(kind *aggregate.Kind, cell aggregate.Cell, numbers *decimal.Column) *decimal.Column {
+	switch {
+	case kind.Takes == aggregate.Records:
+		return nil
+	case cell.Counts:
+		return numbers.Presence()
+	}
+	return numbers
+}
+
+func (p *projection) takeValues(records *record.Batch) {
+	values, takers := p.partials.Values[:0], 0
+	for i, a := range p.query.Aggregates {
+		if a.Kind.Takes != aggregate.Values {
+			continue
+		}
+		takers++
+		for row, text := range records.Columns[p.columns[i]] {
+			if !records.Spec.IsNull(text.In(records.Data)) {
+				values = append(values, partial.Value{Text: text, Partial: uint32(row), Aggregate: uint8(i)})
+			}
+		}
+	}
+	if takers > 1 {
+		slices.SortStableFunc(values, func(a, b partial.Value) int { return int(a.Partial) - int(b.Partial) })
+	}
+	p.partials.Values = values
+}
+
+// flatKeys returns each record's key in its flat form.
+func (p *projection) flatKeys(records *record.Batch) []scan.Span {
+	if len(p.keyColumns) == 1 && !records.Controls {
+		return records.Columns[p.keyColumns[0]]
+	}
+	p.keys = resize(p.keys, records.Len())
+	if records.Controls || !records.Delimited || !p.joinInPlace(records) {
+		p.copyKeys(records)
+	}
+	return p.keys
+}
+
+// joinInPlace makes keys of columns that stand side by side, by turning the
+// delimiters between them into separators. It reports false if they do not.
+func (p *projection) joinInPlace(records *record.Batch) bool {
+	data, keys := records.Data, p.keys
+	copy(keys, records.Columns[p.keyColumns[0]])
+	for _, column := range p.keyColumns[1:] {
+		for row, field := range records.Columns[column][:len(keys)] {
+			end := keys[row].End
+			if field.Start != end+1 || end == 0 { // 0: the empty field of a blank line
+				return false
+			}
+			data[end], keys[row].End = key.Separator, field.End
+		}
+	}
+	return true
+}
+
+func (p *projection) copyKeys(records *record.Batch) {
+	data := records.Data
+	for row := range p.keys {
+		start := len(data)
+		for i, column := range p.keyColumns {
+			if i > 0 {
+				data = append(data, key.Separator)
+			}
+			if field := records.Columns[column][row]; records.Controls {
+				data = key.Flatten(data, field.In(data))
+			} else {
+				data = scan.Append(data, records.Data, field)
+			}
+		}
+		p.keys[row] = scan.Span{Start: uint32(start), End: uint32(len(data))}
+	}
+	records.Data = scan.Padded(data)
+}

@@ -1,0 +1,15 @@
+//go:build !purego
+
+package prefetch
+
+import "unsafe"
+
+// fetch asks for the byte at start + (i&mask)*size for each i in indexes.
+//
+//go:noescape
+func fetch(start unsafe.Pointer, indexes []uint32, mask uint32, size int)
+
+// fetchEnds also asks for the byte that is last further on.
+//
+//go:noescape
+func fetchEnds(start unsafe.Pointer, indexes []uint32, mask uint32, size, last int)
