@@ -10,7 +10,7 @@ builds:
     env: [CGO_ENABLED=0]
     flags: [-trimpath]
     tags: [urfave_cli_no_docs]
-    ldflags: ["-s -w -X unskew/internal/command.version={{ .Env.VERSION }}"]
+    ldflags: ["-s -w -X unskew/internal/cli/command.version={{ .Env.VERSION }}"]
     goos: [linux, darwin]
     goarch: [amd64, arm64]
   - { <<: *command, id: saltmapper, main: ./cmd/saltmapper, binary: bin/saltmapper }

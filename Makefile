@@ -1,6 +1,6 @@
 PREFIX  ?= /usr/local
 VERSION ?= $(shell git describe --tags --long --always --dirty 2>/dev/null || echo unknown)
-BUILD    = CGO_ENABLED=0 go build -trimpath -tags urfave_cli_no_docs -ldflags '-s -w -X unskew/internal/command.version=$(VERSION)'
+BUILD    = CGO_ENABLED=0 go build -trimpath -tags urfave_cli_no_docs -ldflags '-s -w -X unskew/internal/cli/command.version=$(VERSION)'
 # Flags for go test, such as -race, and for the benchmarks, such as -only groupby.
 TESTFLAGS  ?=
 BENCHFLAGS ?=

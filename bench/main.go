@@ -22,7 +22,7 @@ import (
 	"strconv"
 
 	"unskew/bench/race"
-	"unskew/internal/gen"
+	"unskew/internal/inspect/gen"
 )
 
 const (

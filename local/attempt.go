@@ -10,8 +10,8 @@ import (
 	"sync/atomic"
 	"time"
 
-	"unskew/internal/files"
-	"unskew/internal/sorter"
+	"unskew/internal/memory/sorter"
+	"unskew/internal/storage/files"
 	"unskew/local/internal/aggregate"
 	"unskew/local/internal/record"
 )

@@ -16,7 +16,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/diff"
 
-	"unskew/internal/codec"
+	"unskew/internal/storage/codec"
 	"unskew/local"
 )
 

@@ -8,9 +8,9 @@ import (
 	"strconv"
 	"strings"
 
-	"unskew/internal/files"
 	"unskew/internal/hadoop/conf"
 	"unskew/internal/hadoop/property"
+	"unskew/internal/storage/files"
 )
 
 // taskTempDir is the task's TMPDIR, inside its working directory.

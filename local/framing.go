@@ -5,7 +5,7 @@ import (
 	"errors"
 	"io"
 
-	"unskew/internal/lines"
+	"unskew/internal/read/lines"
 	"unskew/local/internal/record"
 )
 

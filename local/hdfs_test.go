@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
-	"unskew/internal/files"
-	"unskew/internal/hadooptest"
+	"unskew/internal/hadoop/hadooptest"
+	"unskew/internal/storage/files"
 	"unskew/local"
 )
 

@@ -10,8 +10,8 @@ import (
 	"math"
 	"strconv"
 
-	"unskew/internal/codec"
-	"unskew/internal/lines"
+	"unskew/internal/read/lines"
+	"unskew/internal/storage/codec"
 	"unskew/local/internal/record"
 )
 

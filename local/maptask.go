@@ -1,7 +1,7 @@
 package local
 
 import (
-	"unskew/internal/sorter"
+	"unskew/internal/memory/sorter"
 	"unskew/local/internal/record"
 )
 

@@ -5,7 +5,7 @@ import (
 	"encoding/binary"
 	"strconv"
 
-	"unskew/internal/partition"
+	"unskew/internal/hadoop/partition"
 	"unskew/local/internal/record"
 )
 

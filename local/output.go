@@ -11,7 +11,7 @@ import (
 	"github.com/klauspost/compress/zlib"
 	"github.com/klauspost/compress/zstd"
 
-	"unskew/internal/files"
+	"unskew/internal/storage/files"
 	"unskew/local/internal/record"
 )
 

@@ -12,10 +12,10 @@ import (
 	"strings"
 	"time"
 
-	"unskew/internal/argv"
-	"unskew/internal/files"
-	"unskew/internal/files/hdfs"
+	"unskew/internal/hadoop/argv"
 	"unskew/internal/memory"
+	"unskew/internal/storage/files"
+	"unskew/internal/storage/hdfs"
 	"unskew/local/internal/aggregate"
 	"unskew/local/internal/record"
 )

@@ -3,7 +3,7 @@ package local
 import (
 	"fmt"
 
-	"unskew/internal/partition"
+	"unskew/internal/hadoop/partition"
 	"unskew/local/internal/keyfields"
 )
 

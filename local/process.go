@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"unskew/internal/hadoop/program"
-	"unskew/internal/pipe"
+	"unskew/internal/storage/pipe"
 	"unskew/local/internal/record"
 )
 

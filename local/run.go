@@ -16,10 +16,10 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"unskew/internal/codec"
-	"unskew/internal/files"
+	"unskew/internal/memory/sorter"
 	"unskew/internal/message"
-	"unskew/internal/sorter"
+	"unskew/internal/storage/codec"
+	"unskew/internal/storage/files"
 )
 
 // Run runs a job to its end. If ctx ends first, it kills the tasks and returns

@@ -12,7 +12,7 @@ import (
 	"strings"
 	"syscall"
 
-	"unskew/internal/files"
+	"unskew/internal/storage/files"
 )
 
 // A shippedFile appears under its name in each task's working directory.

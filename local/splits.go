@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"unskew/internal/codec"
-	"unskew/internal/files"
+	"unskew/internal/storage/codec"
+	"unskew/internal/storage/files"
 )
 
 // A split is the input of one map task.

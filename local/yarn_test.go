@@ -11,7 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	"unskew/internal/hadooptest"
+	"unskew/internal/hadoop/hadooptest"
 	"unskew/local"
 )
 

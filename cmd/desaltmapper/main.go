@@ -4,10 +4,10 @@ package main
 import (
 	"github.com/urfave/cli/v2"
 
-	"unskew/internal/command"
-	"unskew/internal/input"
+	"unskew/internal/cli/command"
+	"unskew/internal/hadoop/task"
+	"unskew/internal/read/input"
 	"unskew/internal/stage"
-	"unskew/internal/task"
 )
 
 func main() {

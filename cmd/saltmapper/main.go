@@ -5,8 +5,8 @@ package main
 import (
 	"github.com/urfave/cli/v2"
 
-	"unskew/internal/command"
-	"unskew/internal/task"
+	"unskew/internal/cli/command"
+	"unskew/internal/hadoop/task"
 )
 
 func main() {

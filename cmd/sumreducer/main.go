@@ -8,11 +8,11 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"unskew/internal/command"
+	"unskew/internal/cli/command"
+	"unskew/internal/hadoop/task"
 	"unskew/internal/memory"
 	"unskew/internal/output"
 	"unskew/internal/stage"
-	"unskew/internal/task"
 )
 
 func main() {

@@ -8,13 +8,13 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"unskew/internal/analyze"
-	"unskew/internal/argv"
-	"unskew/internal/command"
-	"unskew/internal/engine"
-	"unskew/internal/files"
-	"unskew/internal/report"
+	"unskew/internal/cli/command"
+	"unskew/internal/hadoop/argv"
+	"unskew/internal/inspect/analyze"
+	"unskew/internal/inspect/report"
+	"unskew/internal/run/engine"
 	"unskew/internal/salt"
+	"unskew/internal/storage/files"
 )
 
 func analyzeCommand() *cli.Command {

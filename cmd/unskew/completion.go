@@ -7,7 +7,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"unskew/internal/command"
+	"unskew/internal/cli/command"
 )
 
 func completionCommand() *cli.Command {

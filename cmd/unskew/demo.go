@@ -6,10 +6,10 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"unskew/internal/command"
-	"unskew/internal/demo"
-	"unskew/internal/engine"
-	"unskew/internal/plan"
+	"unskew/internal/cli/command"
+	"unskew/internal/inspect/demo"
+	"unskew/internal/run/engine"
+	"unskew/internal/run/plan"
 	"unskew/internal/salt"
 )
 

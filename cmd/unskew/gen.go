@@ -9,10 +9,10 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"unskew/internal/codec"
-	"unskew/internal/command"
-	"unskew/internal/files"
-	"unskew/internal/gen"
+	"unskew/internal/cli/command"
+	"unskew/internal/inspect/gen"
+	"unskew/internal/storage/codec"
+	"unskew/internal/storage/files"
 )
 
 func genCommand() *cli.Command {

@@ -14,7 +14,7 @@ import (
 
 	gohdfs "github.com/colinmarc/hdfs/v2"
 
-	"unskew/internal/hadooptest"
+	"unskew/internal/hadoop/hadooptest"
 	"unskew/internal/oracle"
 )
 

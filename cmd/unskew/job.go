@@ -11,14 +11,14 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"unskew/internal/command"
-	"unskew/internal/engine"
-	"unskew/internal/files"
-	"unskew/internal/input"
+	"unskew/internal/cli/command"
+	"unskew/internal/cli/progress"
 	"unskew/internal/memory"
 	"unskew/internal/output"
-	"unskew/internal/progress"
-	"unskew/internal/record"
+	"unskew/internal/read/input"
+	"unskew/internal/read/record"
+	"unskew/internal/run/engine"
+	"unskew/internal/storage/files"
 )
 
 const resultCategory = "Results:"

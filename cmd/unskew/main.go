@@ -4,8 +4,8 @@ package main
 import (
 	"github.com/urfave/cli/v2"
 
-	"unskew/internal/command"
-	"unskew/internal/files/hdfs"
+	"unskew/internal/cli/command"
+	"unskew/internal/storage/hdfs"
 )
 
 func main() {

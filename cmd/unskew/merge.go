@@ -5,9 +5,9 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"unskew/internal/command"
-	"unskew/internal/engine"
-	"unskew/internal/input"
+	"unskew/internal/cli/command"
+	"unskew/internal/read/input"
+	"unskew/internal/run/engine"
 )
 
 func mergeCommand() *cli.Command {

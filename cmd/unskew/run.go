@@ -8,11 +8,11 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"unskew/internal/argv"
-	"unskew/internal/command"
-	"unskew/internal/engine"
-	"unskew/internal/plan"
-	"unskew/internal/record"
+	"unskew/internal/cli/command"
+	"unskew/internal/hadoop/argv"
+	"unskew/internal/read/record"
+	"unskew/internal/run/engine"
+	"unskew/internal/run/plan"
 	"unskew/internal/salt"
 )
 

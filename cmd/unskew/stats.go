@@ -10,9 +10,9 @@ import (
 	"io/fs"
 	"os"
 
-	"unskew/internal/command"
-	"unskew/internal/engine"
-	"unskew/internal/files"
+	"unskew/internal/cli/command"
+	"unskew/internal/run/engine"
+	"unskew/internal/storage/files"
 )
 
 // statsStart is how every file of --stats starts.

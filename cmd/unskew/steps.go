@@ -6,14 +6,14 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"unskew/internal/command"
-	"unskew/internal/demo"
-	"unskew/internal/engine"
+	"unskew/internal/cli/command"
 	"unskew/internal/hadoop/program"
-	"unskew/internal/input"
-	"unskew/internal/plan"
-	"unskew/internal/task"
-	"unskew/internal/wrap"
+	"unskew/internal/hadoop/task"
+	"unskew/internal/inspect/demo"
+	"unskew/internal/read/input"
+	"unskew/internal/run/engine"
+	"unskew/internal/run/plan"
+	"unskew/internal/stage/wrap"
 )
 
 // stepCommands are the steps of plans. Users meet them only in a dry run.

@@ -7,9 +7,9 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"unskew/internal/chart"
+	"unskew/internal/hadoop/partition"
+	"unskew/internal/inspect/chart"
 	"unskew/internal/message"
-	"unskew/internal/partition"
 	"unskew/local"
 )
 

@@ -1,9 +1,9 @@
 package group
 
 import (
-	"unskew/internal/decimal"
-	"unskew/internal/partial"
-	"unskew/internal/scan"
+	"unskew/internal/value/decimal"
+	"unskew/internal/value/partial"
+	"unskew/internal/value/scan"
 )
 
 // CountDistinct replaces the values that each aggregate has kept by their number.

@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"unskew/internal/memory"
-	"unskew/internal/partial"
-	"unskew/internal/spill"
+	"unskew/internal/memory/spill"
+	"unskew/internal/value/partial"
 )
 
 // A feeder is one thread's share of a Totals. Of its budget, the table takes a

@@ -4,9 +4,9 @@ import (
 	"bytes"
 	"slices"
 
-	"unskew/internal/decimal"
-	"unskew/internal/partial"
-	"unskew/internal/scan"
+	"unskew/internal/value/decimal"
+	"unskew/internal/value/partial"
+	"unskew/internal/value/scan"
 )
 
 // A cutter cuts runs into ranges of keys, in order, each small enough to sort

@@ -3,11 +3,11 @@ package group
 import (
 	"slices"
 
-	"unskew/internal/decimal"
-	"unskew/internal/keysort"
-	"unskew/internal/partial"
-	"unskew/internal/prefetch"
-	"unskew/internal/scan"
+	"unskew/internal/memory/keysort"
+	"unskew/internal/memory/prefetch"
+	"unskew/internal/value/decimal"
+	"unskew/internal/value/partial"
+	"unskew/internal/value/scan"
 )
 
 // batchRows is about how many rows are handed on at a time: few enough to stay in

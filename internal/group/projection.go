@@ -3,13 +3,13 @@ package group
 import (
 	"slices"
 
-	"unskew/internal/decimal"
 	"unskew/internal/job"
-	"unskew/internal/key"
-	"unskew/internal/partial"
-	"unskew/internal/record"
-	"unskew/internal/scan"
+	"unskew/internal/read/record"
 	"unskew/internal/value/aggregate"
+	"unskew/internal/value/decimal"
+	"unskew/internal/value/key"
+	"unskew/internal/value/partial"
+	"unskew/internal/value/scan"
 )
 
 // Projecting returns a consumer of records for that many threads, which passes a

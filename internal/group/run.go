@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"slices"
 
-	"unskew/internal/partial"
-	"unskew/internal/scan"
-	"unskew/internal/spill"
+	"unskew/internal/memory/spill"
+	"unskew/internal/value/partial"
+	"unskew/internal/value/scan"
 )
 
 // A run is rows in order, each key once, in memory or in a spill file.

@@ -3,10 +3,10 @@ package group
 import (
 	"math/bits"
 
-	"unskew/internal/decimal"
-	"unskew/internal/keyset"
-	"unskew/internal/partial"
-	"unskew/internal/scan"
+	"unskew/internal/memory/keyset"
+	"unskew/internal/value/decimal"
+	"unskew/internal/value/partial"
+	"unskew/internal/value/scan"
 )
 
 // A Table combines partials in bounded memory. Whenever it is full it hands its

@@ -4,9 +4,9 @@ import (
 	"strconv"
 	"testing"
 
-	"unskew/internal/decimal"
-	"unskew/internal/partial"
-	"unskew/internal/scan"
+	"unskew/internal/value/decimal"
+	"unskew/internal/value/partial"
+	"unskew/internal/value/scan"
 )
 
 var counts = partial.Counts

@@ -16,7 +16,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"unskew/internal/partial"
+	"unskew/internal/value/partial"
 )
 
 // Totals holds the merged partials of a job. Close frees them.

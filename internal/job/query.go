@@ -8,8 +8,8 @@ import (
 	"strconv"
 	"strings"
 
-	"unskew/internal/partial"
 	"unskew/internal/value/aggregate"
+	"unskew/internal/value/partial"
 )
 
 // A Query says which rows to make of the records.

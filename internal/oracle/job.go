@@ -15,7 +15,7 @@ import (
 	"testing"
 
 	"unskew/internal/job"
-	"unskew/internal/record"
+	"unskew/internal/read/record"
 	"unskew/internal/value/aggregate"
 )
 

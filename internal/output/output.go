@@ -6,7 +6,7 @@ import (
 	"io"
 
 	"unskew/internal/group"
-	"unskew/internal/partial"
+	"unskew/internal/value/partial"
 )
 
 // A Format is a way to write rows.

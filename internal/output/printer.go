@@ -3,11 +3,11 @@ package output
 import (
 	"bytes"
 
-	"unskew/internal/decimal"
-	"unskew/internal/key"
-	"unskew/internal/partial"
-	"unskew/internal/scan"
 	"unskew/internal/value/aggregate"
+	"unskew/internal/value/decimal"
+	"unskew/internal/value/key"
+	"unskew/internal/value/partial"
+	"unskew/internal/value/scan"
 )
 
 // NewPrinter returns a printer of results, for a shape that has no members.

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"unicode/utf8"
 
-	"unskew/internal/decimal"
+	"unskew/internal/value/decimal"
 )
 
 // A style is what sets one format apart.

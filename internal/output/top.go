@@ -6,9 +6,9 @@ import (
 	"slices"
 	"sync"
 
-	"unskew/internal/decimal"
 	"unskew/internal/group"
-	"unskew/internal/partial"
+	"unskew/internal/value/decimal"
+	"unskew/internal/value/partial"
 )
 
 // A Ranked row is a copy of a row, with its first result.

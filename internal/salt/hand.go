@@ -3,7 +3,7 @@ package salt
 import (
 	"github.com/zeebo/xxh3"
 
-	"unskew/internal/scan"
+	"unskew/internal/value/scan"
 )
 
 // A Hand is the salted keys of one window. It is valid until emit returns.

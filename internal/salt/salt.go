@@ -8,7 +8,7 @@ package salt
 import (
 	"strconv"
 
-	"unskew/internal/partition"
+	"unskew/internal/hadoop/partition"
 )
 
 // Mark is the byte before a salt's digits.

@@ -7,9 +7,9 @@ import (
 	"strconv"
 	"testing"
 
+	"unskew/internal/hadoop/partition"
 	"unskew/internal/memory"
-	"unskew/internal/partition"
-	"unskew/internal/scan"
+	"unskew/internal/value/scan"
 )
 
 func TestAimedSaltsLandAndComeOff(t *testing.T) {

@@ -6,8 +6,8 @@ import (
 	"math"
 	"slices"
 
-	"unskew/internal/key"
-	"unskew/internal/partition"
+	"unskew/internal/hadoop/partition"
+	"unskew/internal/value/key"
 )
 
 const (

@@ -6,8 +6,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"unskew/internal/keyset"
-	"unskew/internal/scan"
+	"unskew/internal/memory/keyset"
+	"unskew/internal/value/scan"
 )
 
 // Slots is how many windows a Stream has: one that fills, one that has been

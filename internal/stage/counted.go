@@ -5,13 +5,13 @@ import (
 	"fmt"
 	"sync"
 
-	"unskew/internal/decimal"
 	"unskew/internal/group"
-	"unskew/internal/key"
-	"unskew/internal/manifest"
 	"unskew/internal/message"
-	"unskew/internal/partial"
-	"unskew/internal/scan"
+	"unskew/internal/storage/manifest"
+	"unskew/internal/value/decimal"
+	"unskew/internal/value/key"
+	"unskew/internal/value/partial"
+	"unskew/internal/value/scan"
 )
 
 // A countedGuard keeps the counted partials of two jobs apart, since a value

@@ -4,15 +4,15 @@ import (
 	"context"
 	"io"
 
-	"unskew/internal/input"
-	"unskew/internal/lines"
-	"unskew/internal/manifest"
 	"unskew/internal/memory"
 	"unskew/internal/message"
-	"unskew/internal/partial"
-	"unskew/internal/record"
+	"unskew/internal/read/input"
+	"unskew/internal/read/lines"
+	"unskew/internal/read/record"
 	"unskew/internal/salt"
-	"unskew/internal/scan"
+	"unskew/internal/storage/manifest"
+	"unskew/internal/value/partial"
+	"unskew/internal/value/scan"
 )
 
 // Desalt copies lines of partials to w, with one salt taken off each key.

@@ -3,10 +3,10 @@ package stage
 import (
 	"io"
 
-	"unskew/internal/decimal"
-	"unskew/internal/key"
-	"unskew/internal/partial"
-	"unskew/internal/scan"
+	"unskew/internal/value/decimal"
+	"unskew/internal/value/key"
+	"unskew/internal/value/partial"
+	"unskew/internal/value/scan"
 )
 
 // groups merges sorted partials as they come, in constant memory.

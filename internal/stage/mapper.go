@@ -10,13 +10,13 @@ import (
 	"context"
 	"io"
 
-	"unskew/internal/decimal"
 	"unskew/internal/group"
-	"unskew/internal/input"
 	"unskew/internal/job"
-	"unskew/internal/partial"
-	"unskew/internal/record"
+	"unskew/internal/read/input"
+	"unskew/internal/read/record"
 	"unskew/internal/salt"
+	"unskew/internal/value/decimal"
+	"unskew/internal/value/partial"
 )
 
 // A Mapper turns records into lines of partials.

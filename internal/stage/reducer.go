@@ -8,16 +8,16 @@ import (
 	"sync"
 
 	"unskew/internal/group"
-	"unskew/internal/input"
-	"unskew/internal/key"
-	"unskew/internal/lines"
-	"unskew/internal/manifest"
 	"unskew/internal/message"
 	"unskew/internal/output"
-	"unskew/internal/partial"
-	"unskew/internal/record"
+	"unskew/internal/read/input"
+	"unskew/internal/read/lines"
+	"unskew/internal/read/record"
 	"unskew/internal/salt"
-	"unskew/internal/scan"
+	"unskew/internal/storage/manifest"
+	"unskew/internal/value/key"
+	"unskew/internal/value/partial"
+	"unskew/internal/value/scan"
 )
 
 // A Reducer merges the partials of each key.

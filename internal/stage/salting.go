@@ -1,10 +1,10 @@
 package stage
 
 import (
-	"unskew/internal/decimal"
-	"unskew/internal/partial"
 	"unskew/internal/salt"
-	"unskew/internal/scan"
+	"unskew/internal/value/decimal"
+	"unskew/internal/value/partial"
+	"unskew/internal/value/scan"
 )
 
 // salting passes batches on with salted keys, a window later.

@@ -4,14 +4,14 @@ import (
 	"bytes"
 	"context"
 
-	"unskew/internal/input"
-	"unskew/internal/lines"
-	"unskew/internal/manifest"
 	"unskew/internal/message"
-	"unskew/internal/partial"
+	"unskew/internal/read/input"
 	"unskew/internal/read/layout"
-	"unskew/internal/record"
+	"unskew/internal/read/lines"
+	"unskew/internal/read/record"
 	"unskew/internal/salt"
+	"unskew/internal/storage/manifest"
+	"unskew/internal/value/partial"
 )
 
 // readSources passes each block of splits to work, with its source if that is known.

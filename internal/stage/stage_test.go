@@ -10,13 +10,13 @@ import (
 	"strings"
 	"testing"
 
-	"unskew/internal/files"
 	"unskew/internal/group"
-	"unskew/internal/input"
+	"unskew/internal/hadoop/partition"
 	"unskew/internal/oracle"
 	"unskew/internal/output"
-	"unskew/internal/partition"
+	"unskew/internal/read/input"
 	"unskew/internal/salt"
+	"unskew/internal/storage/files"
 )
 
 // A trial runs one job under random settings, down to those no user can give.

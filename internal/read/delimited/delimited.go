@@ -6,12 +6,12 @@ import (
 	"fmt"
 	"slices"
 
-	"unskew/internal/key"
-	"unskew/internal/lines"
 	"unskew/internal/message"
 	"unskew/internal/read/layout"
-	"unskew/internal/record"
-	"unskew/internal/scan"
+	"unskew/internal/read/lines"
+	"unskew/internal/read/record"
+	"unskew/internal/value/key"
+	"unskew/internal/value/scan"
 )
 
 // A Parser keeps its memory from one block to the next.

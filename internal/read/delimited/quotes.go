@@ -6,10 +6,10 @@ import (
 	"slices"
 
 	"unskew/internal/job"
-	"unskew/internal/lines"
 	"unskew/internal/message"
 	"unskew/internal/read/layout"
-	"unskew/internal/scan"
+	"unskew/internal/read/lines"
+	"unskew/internal/value/scan"
 )
 
 // quotesAtEndsOnly reports whether a short field's first and last bytes are

@@ -11,10 +11,10 @@ import (
 	"unicode/utf8"
 
 	"unskew/internal/job"
-	"unskew/internal/lines"
 	"unskew/internal/message"
-	"unskew/internal/record"
-	"unskew/internal/scan"
+	"unskew/internal/read/lines"
+	"unskew/internal/read/record"
+	"unskew/internal/value/scan"
 )
 
 // A Parser keeps its memory from one block to the next, for batches of one Spec.

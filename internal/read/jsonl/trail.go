@@ -3,7 +3,7 @@ package jsonl
 import (
 	"slices"
 
-	"unskew/internal/scan"
+	"unskew/internal/value/scan"
 )
 
 // A step is a value in an object that is no object itself, and the names and

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"unskew/internal/job"
-	"unskew/internal/scan"
+	"unskew/internal/value/scan"
 )
 
 const (

@@ -7,10 +7,10 @@ import (
 	"slices"
 
 	"unskew/internal/job"
-	"unskew/internal/lines"
 	"unskew/internal/message"
-	"unskew/internal/record"
-	"unskew/internal/scan"
+	"unskew/internal/read/lines"
+	"unskew/internal/read/record"
+	"unskew/internal/value/scan"
 )
 
 // A Head is the start of a file, or of one of Hadoop's splits.

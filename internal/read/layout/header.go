@@ -8,9 +8,9 @@ import (
 	"strings"
 
 	"unskew/internal/job"
-	"unskew/internal/lines"
 	"unskew/internal/message"
-	"unskew/internal/record"
+	"unskew/internal/read/lines"
+	"unskew/internal/read/record"
 )
 
 // wantsHeader reports whether the user has said that files have a header.

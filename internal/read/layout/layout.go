@@ -6,9 +6,9 @@ package layout
 
 import (
 	"unskew/internal/job"
-	"unskew/internal/lines"
 	"unskew/internal/message"
-	"unskew/internal/record"
+	"unskew/internal/read/lines"
+	"unskew/internal/read/record"
 )
 
 // A Layout is how one file holds the columns of a record.Spec.

@@ -4,8 +4,8 @@ import (
 	"path"
 	"strings"
 
-	"unskew/internal/codec"
 	"unskew/internal/job"
+	"unskew/internal/storage/codec"
 )
 
 var formatsByExtension = map[string]job.Format{

@@ -4,10 +4,10 @@ import (
 	"bytes"
 	"slices"
 
-	"unskew/internal/lines"
 	"unskew/internal/message"
-	"unskew/internal/record"
-	"unskew/internal/scan"
+	"unskew/internal/read/lines"
+	"unskew/internal/read/record"
+	"unskew/internal/value/scan"
 )
 
 // Repeats finds the lines that hold a header's names, as where cat has joined

@@ -8,9 +8,9 @@ import (
 	"slices"
 
 	"unskew/internal/job"
-	"unskew/internal/lines"
 	"unskew/internal/message"
-	"unskew/internal/record"
+	"unskew/internal/read/lines"
+	"unskew/internal/read/record"
 )
 
 // hiveSeparator parts the fields of Hive's text tables.

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"unskew/internal/decimal"
+	"unskew/internal/value/decimal"
 )
 
 // A Kind is one aggregate, such as a mean.

@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"strings"
 
-	"unskew/internal/partition"
+	"unskew/internal/hadoop/partition"
 	"unskew/local/internal/java"
 )
 

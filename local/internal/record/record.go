@@ -1,7 +1,7 @@
 // Package record names the ways in which keys and values flow through a task.
 package record
 
-import "unskew/internal/sorter"
+import "unskew/internal/memory/sorter"
 
 // Records flow as the sorter takes and gives them.
 type (

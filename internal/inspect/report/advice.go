@@ -1,0 +1,102 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"unskew/internal/inspect/analyze"
+	"unskew/internal/inspect/chart"
+	"unskew/internal/salt"
+	"unskew/internal/storage/files"
+)
+
+// A Job is what a command needs to run the job that was analyzed.
+type Job struct {
+	Inputs []string // as the user gave them
+	Flags  []string // that say how to read them, or which programs to run
+	// Unknown holds the flags that the command needs and the user has not given.
+	Unknown []string
+}
+
+// Advice is a verdict in words.
+type Advice struct {
+	Title, Text string
+	Command     string
+	// Otherwise, if set, says when to run Alternative instead.
+	Otherwise, Alternative string
+}
+
+func (r *Report) advice() Advice {
+	busiest := fmt.Sprintf("The busiest reducer gets %s the mean", times(r.Unsalted))
+	salted := fmt.Sprintf("Salts take it from %s the mean to %s.", times(r.Unsalted), times(r.Salted))
+	onReducers := []string{"--engine", "local", "--reducers", strconv.Itoa(len(r.Unsalted))}
+	var plain []string // on one machine, the direct engine is fastest
+	if !slices.ContainsFunc(r.Job.Inputs, func(name string) bool { return name == files.Stdin || files.IsLocal(name) }) {
+		onReducers[1] = "hadoop"
+		plain = onReducers
+	}
+	if slices.Contains(r.Job.Flags, "--mapper") {
+		plain = onReducers
+	}
+	a := Advice{Title: "No skew", Command: r.Job.command(plain...)}
+	if r.Verdict == analyze.Salt {
+		a = Advice{Title: "Salt the hot keys", Command: r.Job.command(onReducers...)}
+	}
+	switch r.Reason {
+	case analyze.Balanced:
+		a.Text = busiest + ", so salts would gain less than their second job costs."
+	case analyze.OneReducer:
+		a.Text = "One reducer gets every record, whatever the keys. Give --reducers to see how more would share them."
+	case analyze.FewRecords:
+		a.Text = fmt.Sprintf("%s, but %s are too few to matter; nothing under %s is salted.", busiest, plural(r.Records, "record"), plural(salt.MinLines, "line"))
+	case analyze.Chance:
+		a.Text = busiest + ", as chance has it with so few records read for each. No key is worth spreading."
+	case analyze.Distinct:
+		a.Text = "A combiner cannot relieve the busiest reducer, since it must pass on every distinct value. " + salted
+	case analyze.OwnReducer:
+		a.Text = "Your mapper's keys overload one reducer. " + salted + " If your reducer can also serve as a combiner, that may be enough."
+	case analyze.ManyKeys:
+		a.Text = "Hadoop's hash crowds many keys onto one reducer, and a combiner would not relieve it. " + salted
+		if other := r.More[0]; float64(other.Max)*float64(other.Reducers) <= analyze.Tolerable*float64(r.Records) {
+			a.Text += fmt.Sprintf(" Using %d reducers would even it out too.", other.Reducers)
+		}
+	}
+	switch {
+	case r.Verdict == analyze.Empty:
+		return Advice{Title: "No records", Text: "There are no records, so there is nothing to balance."}
+	case r.Verdict == analyze.Unsure:
+		return Advice{Title: "Too small a sample", Text: fmt.Sprintf("The sample has %s, and a verdict takes %s. Give --sample a larger size, or drop it.",
+			plural(r.Sample.Records, "record"), chart.Number(salt.MinLines))}
+	case r.Verdict == analyze.Combiner:
+		a.Title = "A combiner is enough"
+		a.Text = fmt.Sprintf("%s, but these results can be combined in the mappers, after which none gets more than about %s.",
+			busiest, plural(r.Combined.Max(), "line"))
+		a.Otherwise, a.Alternative = "If the reducers must see every record, salt:", r.Job.command(append(onReducers, "--no-combine")...)
+	case len(r.Job.Unknown) > 0:
+		a.Text += " Give " + strings.Join(r.Job.Unknown, " and ") + " to complete the command."
+	}
+	return a
+}
+
+// command returns a line to paste into a shell. For each unknown flag it asks
+// for a variable, so that it stops with a message if it is run as it is.
+func (j Job) command(more ...string) string {
+	inputs, flags := shellWords(j.Inputs), shellWords(slices.Concat(j.Flags, more))
+	for _, flag := range j.Unknown {
+		flags = append(flags, flag, fmt.Sprintf(`"${%s:?}"`, strings.ToUpper(strings.TrimLeft(flag, "-"))))
+	}
+	words := slices.Concat(inputs, flags)
+	if slices.ContainsFunc(j.Inputs, func(name string) bool { return name != files.Stdin && strings.HasPrefix(name, "-") }) {
+		words = slices.Concat(flags, []string{"--"}, inputs)
+	}
+	return "unskew run " + strings.Join(words, " ")
+}
+
+func shellWords(words []string) (quoted []string) {
+	for _, word := range words {
+		quoted = append(quoted, shellWord(word))
+	}
+	return quoted
+}

@@ -1,0 +1,101 @@
+package report
+
+import (
+	"bytes"
+	"encoding/json"
+	"io"
+
+	"unskew/internal/inspect/analyze"
+	"unskew/internal/output"
+)
+
+// A document is the JSON form of a report, which docs/analyze.md describes.
+type document struct {
+	Records      int64       `json:"records"`
+	DistinctKeys int64       `json:"distinct_keys"`
+	BlankLines   int64       `json:"blank_lines"`
+	BadRecords   int64       `json:"bad_records"`
+	Estimated    bool        `json:"estimated"`
+	Sample       *jsonSample `json:"sample,omitempty"`
+	Reducers     int         `json:"reducers"`
+
+	HotKeys  []jsonKey     `json:"hot_keys"`
+	Unsalted jsonLoads     `json:"unsalted"`
+	Salted   jsonLoads     `json:"salted"`
+	More     []jsonOutlook `json:"more_reducers"`
+
+	Verdict     analyze.Verdict `json:"verdict"`
+	Reason      analyze.Reason  `json:"reason,omitempty"`
+	Advice      string          `json:"advice"`
+	Command     string          `json:"command,omitempty"`
+	Alternative string          `json:"command_without_combiner,omitempty"`
+	Notes       []string        `json:"notes,omitempty"`
+}
+
+type jsonSample struct {
+	Records    int64 `json:"records"`
+	Bytes      int64 `json:"bytes"`
+	Of         int64 `json:"input_bytes"`
+	Pieces     int   `json:"pieces"`
+	StartOnly  int   `json:"start_only_inputs"`
+	Unreadable int64 `json:"unreadable_rows"`
+}
+
+type jsonKey struct {
+	Key     json.RawMessage   `json:"key"`
+	Columns []json.RawMessage `json:"columns,omitempty"`
+	Count   int64             `json:"count"`
+	Share   float64           `json:"share"`
+	Reducer int               `json:"reducer"`
+}
+
+type jsonLoads struct {
+	Loads     analyze.Loads `json:"loads"`
+	Imbalance float64       `json:"imbalance"`
+	Busiest   int           `json:"busiest_reducer"`
+	Culprit   *jsonKey      `json:"busiest_key,omitempty"`
+}
+
+type jsonOutlook struct {
+	Reducers int   `json:"reducers"`
+	Max      int64 `json:"max_load"`
+}
+
+// JSON writes the report for a program.
+func (r *Report) JSON(w io.Writer) error {
+	advice := r.advice()
+	d := document{
+		Records: r.Records, DistinctKeys: r.Keys, BlankLines: r.Blank, BadRecords: r.Bad, Reducers: len(r.Unsalted),
+		HotKeys: []jsonKey{}, More: []jsonOutlook{}, Unsalted: newJSONLoads(r.Unsalted), Salted: newJSONLoads(r.Salted),
+		Verdict: r.Verdict, Reason: r.Reason, Advice: advice.Text, Command: advice.Command, Alternative: advice.Alternative, Notes: r.notes(),
+	}
+	if s := r.Sample; s != nil {
+		d.Estimated, d.Sample = true, &jsonSample{s.Records, s.Bytes, s.Of, s.Pieces, s.StartOnly, s.Unreadable}
+	}
+	for _, k := range r.Hot {
+		d.HotKeys = append(d.HotKeys, newJSONKey(k))
+	}
+	if r.Records > 0 {
+		d.Unsalted.Culprit = new(newJSONKey(r.Culprit))
+	}
+	for _, o := range r.More {
+		d.More = append(d.More, jsonOutlook(o))
+	}
+	encoder := json.NewEncoder(w)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(d)
+}
+
+func newJSONLoads(loads analyze.Loads) jsonLoads {
+	return jsonLoads{Loads: loads, Imbalance: loads.Imbalance(), Busiest: loads.Busiest()}
+}
+
+func newJSONKey(k analyze.Key) jsonKey {
+	j := jsonKey{Key: output.AppendJSON(nil, bytes.Join(k.Columns, []byte("\t"))), Count: k.Count, Share: k.Share, Reducer: k.Reducer}
+	if len(k.Columns) > 1 {
+		for _, column := range k.Columns {
+			j.Columns = append(j.Columns, output.AppendJSON(nil, column))
+		}
+	}
+	return j
+}

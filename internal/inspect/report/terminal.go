@@ -1,0 +1,115 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"strings"
+	"unicode/utf8"
+
+	"unskew/internal/inspect/chart"
+)
+
+const (
+	screenWidth = 79
+	tableKeys   = 5
+	chartRows   = 12
+)
+
+// Text writes the report for a person. The chart is in colour if w is a terminal.
+func (r *Report) Text(w io.Writer) error {
+	var top, bottom strings.Builder
+	advice := r.advice()
+	if r.Records == 0 {
+		wrap(&top, "", strings.Fields(advice.Text))
+		r.writeNotes(&top)
+		_, err := io.WriteString(w, top.String())
+		return err
+	}
+	fmt.Fprintf(&top, "Records: %s   Distinct keys: %s   Reducers: %s\n", r.records(), r.distinct(), chart.Number(int64(len(r.Unsalted))))
+	r.writeNotes(&top)
+	r.writeHotKeys(&top)
+	top.WriteString("\nRecords by reducer:\n")
+
+	wrap(&bottom, "  ", append(strings.Fields(r.tallest()), label(r.Culprit)))
+	bottom.WriteString("\nThe busiest of more reducers, with no salts:\n")
+	for _, o := range r.More {
+		fmt.Fprintf(&bottom, "  %7s  %*s  %s\n", chart.Number(int64(o.Reducers)), len(r.count(r.Records)), r.count(o.Max), r.gain(o))
+	}
+	bottom.WriteString("\n")
+	wrap(&bottom, "", strings.Fields(fmt.Sprintf("Verdict: %s. %s", strings.ToLower(advice.Title), advice.Text)))
+	if advice.Command != "" {
+		fmt.Fprintf(&bottom, "  %s\n", advice.Command)
+	}
+	if advice.Otherwise != "" {
+		fmt.Fprintf(&bottom, "%s\n  %s\n", advice.Otherwise, advice.Alternative)
+	}
+
+	_, topErr := io.WriteString(w, top.String())
+	chartErr := chart.Chart{Rows: chartRows, Series: []chart.Series{
+		{Title: "unsalted: up to " + times(r.Unsalted) + " the mean", Values: r.Unsalted},
+		{Title: "salted: up to " + times(r.Salted), Values: r.Salted},
+	}}.Write(w)
+	_, bottomErr := io.WriteString(w, bottom.String())
+	return cmp.Or(topErr, chartErr, bottomErr)
+}
+
+// tallest explains the tallest bar. The key's label follows it.
+func (r *Report) tallest() string {
+	part := float64(r.Culprit.Count) / float64(r.Unsalted.Max())
+	return fmt.Sprintf("Reducer %d is the busiest; %s of its load is the key", r.Unsalted.Busiest(), r.share(part))
+}
+
+func (r *Report) writeNotes(text *strings.Builder) {
+	for _, note := range r.notes() {
+		wrap(text, "", strings.Fields(note))
+	}
+}
+
+// writeHotKeys puts keys last on their lines, where no width or direction of
+// theirs can move a figure. Those that the table has no room for are only named.
+func (r *Report) writeHotKeys(text *strings.Builder) {
+	if len(r.Hot) == 0 {
+		fmt.Fprintf(text, "\n%s\n", r.noHotKey())
+		return
+	}
+	width := max(len(r.count(r.Floor)), len("records"))
+	fmt.Fprintf(text, "\nHot keys:\n  %*s  %7s  %7s  %s\n", width, "records", "share", "reducer", "key")
+	var named []string
+	unnamed := int64(0)
+	for i, k := range r.Hot {
+		switch {
+		case i < tableKeys:
+			fmt.Fprintf(text, "  %*s  %7s  %7d  %s\n", width, r.count(k.Count), r.share(k.Share), k.Reducer, label(k))
+		case k.Share >= r.HotShare:
+			named = append(named, fmt.Sprintf("%s (%s),", label(k), r.share(k.Share)))
+		default:
+			unnamed++
+		}
+	}
+	if unnamed > 0 {
+		named = append(named, fmt.Sprintf("%s under %s,", plural(unnamed, "key"), percent(r.HotShare)))
+	}
+	if last := len(named) - 1; last >= 0 {
+		named[last] = strings.TrimSuffix(named[last], ",")
+		wrap(text, "  ", append([]string{"then"}, named...))
+	}
+}
+
+func (r *Report) noHotKey() string {
+	return fmt.Sprintf("No key is hot: the heaviest has %s of the records.", r.share(float64(r.Floor)/float64(r.Records)))
+}
+
+// wrap writes words as lines that fit the screen.
+func wrap(text *strings.Builder, indent string, words []string) {
+	line := indent + words[0]
+	for _, word := range words[1:] {
+		if utf8.RuneCountInString(line+word) < screenWidth {
+			line += " " + word
+			continue
+		}
+		text.WriteString(line + "\n")
+		line = indent + word
+	}
+	text.WriteString(line + "\n")
+}

@@ -1,0 +1,42 @@
+// Package prefetch brings memory into the cache just before it is used.
+//
+// A loop that does real work on scattered items waits for each cache miss in
+// turn. Touching a few hundred of them first, in a loop that does nothing else,
+// lets the misses overlap.
+package prefetch
+
+import (
+	"unsafe"
+
+	"unskew/internal/value/scan"
+)
+
+const (
+	cacheLine = 64
+	most      = 4 * cacheLine // of one item; the processor sees for itself where more is going
+)
+
+// Items touches items[(i&mask)*width:][:width] for each i in indexes.
+func Items[E uint32 | uint64](items []E, width int, indexes []uint32, mask uint32) {
+	size := int(unsafe.Sizeof(items[0])) * width
+	start := unsafe.Pointer(unsafe.SliceData(items))
+	if size > 8 {
+		fetchEnds(start, indexes, mask, size, min(size, 2*cacheLine)-1)
+	} else {
+		fetch(start, indexes, mask, size)
+	}
+}
+
+// Text touches about size bytes of data from each of starts, which may be anything.
+func Text(data []byte, size int, starts []uint32) {
+	fetchEnds(unsafe.Pointer(unsafe.SliceData(data)), starts, 1<<32-1, 1, min(size, cacheLine)-1)
+	if size > cacheLine && len(data) > cacheLine {
+		Text(data[cacheLine:], min(size, most)-cacheLine, starts)
+	}
+}
+
+// Spans touches the start and the end of each span of data.
+func Spans(data []byte, spans []scan.Span) {
+	bounds := unsafe.Slice((*uint32)(unsafe.Pointer(unsafe.SliceData(spans))), 2*len(spans))
+	fetch(unsafe.Pointer(unsafe.SliceData(data)), bounds, 1<<32-1, 1)
+}

@@ -1,0 +1,102 @@
+// Package input reads files as blocks of records, on many threads.
+//
+// Plan cuts files into splits, and a Reading goes through splits. However they
+// are cut and whoever reads them, each record is read once, and an error names
+// the first line at fault.
+package input
+
+import (
+	"context"
+	"slices"
+
+	"unskew/internal/read/layout"
+	"unskew/internal/read/lines"
+	"unskew/internal/storage/files"
+)
+
+// A Split is a whole file or, if it has a Layout, a range of its bytes. The format
+// says which records a range owns. For lines those are the ones whose first byte
+// p has Start < p ≤ End, and the first record if Start is Layout.Body.
+type Split struct {
+	File       files.File
+	Start, End int64          `json:",omitempty"`
+	Layout     *layout.Layout `json:",omitempty"`
+}
+
+func (s Split) startsFile() bool { return s.Layout == nil || s.Start == s.Layout.Body }
+
+// Size returns the stored bytes that s covers, or -1 for a stream.
+func (s Split) Size() int64 {
+	if s.Layout == nil {
+		return s.File.Size
+	}
+	return s.End - s.Start
+}
+
+// Whole returns a split for each file.
+func Whole(inputs []files.File) []Split {
+	splits := make([]Split, len(inputs))
+	for i, file := range inputs {
+		splits[i].File = file
+	}
+	return splits
+}
+
+// A Cut says how to make splits.
+type Cut struct {
+	Size int64
+	// CSV says to cut CSV files too. That costs a pass over them, since only
+	// the bytes before a line break tell whether it is inside quotes.
+	CSV bool
+}
+
+// Plan cuts files into splits. Streams, compressed files and UTF-16 stay whole.
+func (r *Reading) Plan(ctx context.Context, inputs []files.File, cut Cut) ([]Split, error) {
+	splits := make([][]Split, len(inputs))
+	var large []int
+	for i, file := range inputs {
+		splits[i] = []Split{{File: file}}
+		if file.Size > cut.Size {
+			large = append(large, i)
+		}
+	}
+	planner := &Reading{Spec: r.Spec}
+	err := forEach(ctx, len(large), func(i int) (err error) {
+		splits[large[i]], err = planner.planFile(ctx, inputs[large[i]], cut)
+		return err
+	})
+	return slices.Concat(splits...), err
+}
+
+func (r *Reading) planFile(ctx context.Context, file files.File, cut Cut) ([]Split, error) {
+	source, err := r.openStream(Split{File: file})
+	if err != nil {
+		return nil, err
+	}
+	defer source.close()
+	layout, size := source.Layout, cut.Size
+	if !source.Seekable() || layout.Quoted && !cut.CSV {
+		return []Split{{File: file}}, nil
+	}
+	starts := []int64{layout.Body}
+	if layout.Quoted {
+		// A line that cannot be read stays in the last split, which reports it.
+		_ = lines.Each(source.stream, layout.Lines(), func(block *lines.Block) error {
+			for _, line := range block.Lines {
+				if end := layout.Body + block.Offset + int64(line.End); end >= starts[len(starts)-1]+size && end+1 < file.Size {
+					starts = append(starts, end)
+				}
+			}
+			return ctx.Err()
+		})
+	} else {
+		for start := layout.Body + size; start+size/10 < file.Size; start += size {
+			starts = append(starts, start)
+		}
+	}
+	splits := make([]Split, len(starts))
+	for i, end := range append(starts[1:len(starts):len(starts)], file.Size) {
+		splits[i] = Split{file, starts[i], end, layout}
+	}
+	return splits, context.Cause(ctx)
+}

@@ -1,0 +1,134 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"io"
+	"sync"
+
+	"unskew/internal/job"
+	"unskew/internal/read/input"
+	"unskew/internal/read/layout"
+	"unskew/internal/read/lines"
+	"unskew/internal/read/record"
+	"unskew/internal/run/plan"
+	"unskew/internal/storage/files"
+)
+
+// A probe reads a request's inputs for its plan. A stream is read from its copy,
+// and in a dry run, which has made none, not at all.
+type probe struct {
+	ctx context.Context
+	*plan.Request
+}
+
+// nearest returns the cheapest file with an input's bytes.
+func nearest(in plan.Input) files.File {
+	if in.Source.Size < 0 {
+		return in.File
+	}
+	return in.Source
+}
+
+func (p probe) Cut(size int64) ([]input.Split, error) {
+	list, forTasks := make([]files.File, len(p.Inputs)), map[string]files.File{}
+	for i, in := range p.Inputs {
+		list[i], forTasks[nearest(in).Path] = nearest(in), in.File
+	}
+	splits, err := p.Reading.Plan(p.ctx, list, input.Cut{Size: size, CSV: true})
+	for i := range splits {
+		splits[i].File = forTasks[splits[i].File.Path]
+	}
+	return splits, err
+}
+
+// describe reads the start of each of the user's files.
+func (d *Driver) describe(ctx context.Context) ([]input.Description, error) {
+	reading := d.Reading
+	if d.Options.Own != nil { // the user's mapper finds the fields
+		reading.Spec = nil
+	}
+	return reading.Describe(ctx, d.Inputs)
+}
+
+// describeCopy reads the start of a stream, once it has been copied.
+func (d *Driver) describeCopy(ctx context.Context, in *plan.Input) error {
+	if d.Options.Own != nil {
+		return nil
+	}
+	described, err := (&input.Reading{Spec: d.Reading.Spec}).Describe(ctx, []files.File{in.File})
+	if err != nil {
+		return err
+	}
+	in.Description = described[0]
+	d.Reading.Survey.AddStream(in.Source, in.Layout)
+	return nil
+}
+
+// FindFields reads JSON until it has met each of the job's fields, which mostly
+// takes one block. No task can tell a misspelt field from one that its split lacks.
+func (p probe) FindFields() (bool, error) {
+	var json []files.File
+	for _, in := range p.Inputs {
+		if in.Layout == nil {
+			return false, nil
+		}
+		if in.Layout.Format == job.JSONL {
+			json = append(json, nearest(in))
+		}
+	}
+	reading := p.Reading
+	reading.Survey = nil
+	var mu sync.Mutex
+	var total record.Tally
+	parse := reading.Parsing(func(int, *record.Batch) error { return nil })
+	_, err := reading.Blocks(p.ctx, input.Whole(json), func(thread int, layout *layout.Layout, block *lines.Block) (record.Tally, error) {
+		tally, err := parse(thread, layout, block)
+		mu.Lock()
+		defer mu.Unlock()
+		total.Add(tally)
+		if err == nil && total.Absent != nil && !total.Absent.Any() {
+			return record.Tally{}, errEnough
+		}
+		return tally, err
+	})
+	if errors.Is(err, errEnough) {
+		return true, nil
+	}
+	return false, err
+}
+
+var errEnough = errors.New("enough has been read")
+
+// firstBytes returns up to n bytes from the start of a file.
+func firstBytes(file files.File, n int) (string, error) {
+	stored, err := file.Open(0)
+	if err != nil {
+		return "", err
+	}
+	defer stored.Close()
+	head, err := io.ReadAll(io.LimitReader(stored, int64(n)))
+	return string(head), err
+}
+
+// tryReading reads the first block of the first file, so that a wrong column or
+// format costs no upload and no job.
+func tryReading(ctx context.Context, reading input.Reading, inputs []files.File) error {
+	if len(inputs) == 0 || inputs[0].Size < 0 {
+		return nil
+	}
+	blocks := 0
+	reading.Threads, reading.FieldsFound = 1, true
+	_, err := reading.Records(ctx, input.Whole(inputs[:1]), func(_ int, b *record.Batch) error {
+		b.ParseNumbers()
+		blocks++
+		if blocks > 1 {
+			return errEnough
+		}
+		return nil
+	})
+	if errors.Is(err, errEnough) {
+		return nil
+	}
+	return err
+}

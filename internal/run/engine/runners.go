@@ -1,0 +1,170 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+
+	"unskew/internal/hadoop/task"
+	"unskew/internal/hadoop/yarn"
+	"unskew/internal/message"
+	"unskew/internal/run/plan"
+	"unskew/internal/storage/files"
+	"unskew/local"
+)
+
+// Self returns the path of this executable, past any symbolic links. The stages
+// are beside it.
+func Self() (string, error) {
+	path, err := os.Executable()
+	if err != nil {
+		return "", err
+	}
+	return filepath.EvalSymlinks(path)
+}
+
+// CheckStage fails if a stage is not where it belongs.
+func CheckStage(program string) error {
+	if _, err := os.Stat(program); err != nil {
+		return fmt.Errorf("%s is missing; install the four commands together, as make install does", program)
+	}
+	return nil
+}
+
+func scratchName() string { return "unskew-" + strings.ToLower(rand.Text()[:12]) }
+
+// Local returns the runner of the local engine, for that many tasks at once.
+func Local(slots int) (Runner, error) {
+	self, err := Self()
+	if err != nil {
+		return nil, err
+	}
+	if strings.ContainsAny(os.TempDir(), ",{}") {
+		return nil, fmt.Errorf("a Streaming job cannot name files in %s; set TMPDIR to a path without commas or braces", os.TempDir())
+	}
+	return localRunner{plan.Site{
+		Submit: func(args []string) []string { return append([]string{self, "streaming"}, args...) },
+		Slots:  slots, Scratch: filepath.Join(os.TempDir(), scratchName()), Programs: filepath.Dir(self), Driver: self,
+	}}, nil
+}
+
+type localRunner struct{ plan.Site }
+
+func (l localRunner) site() plan.Site          { return l.Site }
+func (localRunner) check(program string) error { return CheckStage(program) }
+
+func (localRunner) run(ctx context.Context, d *Driver, job plan.Job) (JobStats, error) {
+	parsed, err := local.ParseArgs(job.Args())
+	if err != nil {
+		return JobStats{}, err
+	}
+	parsed.Log = d.Log
+	result, err := local.Run(ctx, parsed)
+	if failed, ok := errors.AsType[*local.TaskError](err); ok {
+		if failed.Status = ""; job.Maps > 0 { // neither would tell the user anything
+			failed.Input = ""
+		}
+	}
+	if err != nil {
+		return JobStats{}, err
+	}
+	return JobStats{result.Counters, result.ReducerRecords}, nil
+}
+
+// Hadoop returns the runner for the cluster of Hadoop's configuration. Arch is
+// the GOARCH of its nodes, or empty if the user has not said.
+func Hadoop(ctx context.Context, arch string) (Runner, error) {
+	self, err := Self()
+	if err != nil {
+		return nil, err
+	}
+	programs, err := linuxPrograms(filepath.Dir(self), arch)
+	if err != nil {
+		return nil, err
+	}
+	client, err := yarn.Find()
+	if err != nil {
+		return nil, err
+	}
+	cluster := client.Cluster(ctx)
+	if files.Parse(cluster.FS).Scheme != "hdfs" {
+		return nil, fmt.Errorf("the cluster's fs.defaultFS is %s, but this engine keeps its temporary files on HDFS; point HADOOP_CONF_DIR at a configuration that has it", cluster.FS)
+	}
+	return hadoopRunner{client, plan.Site{
+		Cluster: &cluster, Config: client.Config, Submit: client.Command,
+		Slots: cluster.Slots, Scratch: files.Join(cluster.Home, "."+scratchName()), Programs: programs, Driver: self,
+	}}, nil
+}
+
+// linuxPrograms returns the directory of the executables to ship to a cluster.
+func linuxPrograms(beside, arch string) (string, error) {
+	usual := "amd64"
+	if runtime.GOOS == "linux" {
+		usual = runtime.GOARCH
+	}
+	arch = cmp.Or(arch, usual)
+	dir := filepath.Join(beside, "..", "libexec", "unskew", "linux_"+arch)
+	if _, err := os.Stat(dir); err == nil {
+		return dir, nil
+	}
+	if runtime.GOOS != "linux" || arch != runtime.GOARCH {
+		return "", fmt.Errorf("the cluster needs the commands for Linux on %s in %s; install from a release archive, or run CGO_ENABLED=0 GOOS=linux GOARCH=%[1]s go build -o %[2]s/ ./cmd/... in a checkout", arch, dir)
+	}
+	return beside, nil
+}
+
+type hadoopRunner struct {
+	client *yarn.Client
+	plan.Site
+}
+
+func (h hadoopRunner) site() plan.Site { return h.Site }
+
+func (hadoopRunner) check(program string) error {
+	return cmp.Or(CheckStage(program), yarn.CheckLinux(program))
+}
+
+// masterNoise is what the master's web server writes to the standard error that
+// it shares with a task in its container.
+var masterNoise = regexp.MustCompile(`com\.sun\.jersey\.|^INFO: (Registering org\.apache|Binding org\.apache|Initiating Jersey)`)
+
+func (h hadoopRunner) run(ctx context.Context, d *Driver, job plan.Job) (JobStats, error) {
+	announced := false
+	counters, err := h.client.Run(ctx, job.Args(), func(p yarn.Progress) {
+		if !announced && p.TrackingURL != "" {
+			announced = true
+			d.Notef("%s is running; follow it at %s", job.Name, p.TrackingURL)
+		}
+		text := fmt.Sprintf("%s: map %d %%", job.Name, p.Map)
+		if job.Reducers > 0 {
+			text += fmt.Sprintf(", reduce %d %%", p.Reduce)
+		}
+		if p.FailedAttempts > 0 {
+			text += fmt.Sprintf(", %d failed attempt(s)", p.FailedAttempts)
+		}
+		d.Progress.Show(func() string { return text })
+	})
+	if err != nil && ctx.Err() != nil && err.Error() != ctx.Err().Error() {
+		// The job may still run, and the command's last word will be the signal. This is no note for --quiet to hide.
+		message.Printf(d.Progress.Above(os.Stderr), "unskew", "%v", err)
+	}
+	if failed, ok := errors.AsType[*yarn.JobError](err); ok {
+		failed.Stderr = slices.DeleteFunc(failed.Stderr, masterNoise.MatchString)
+	}
+	result := JobStats{Counters: counters}
+	if counted := counters[task.LoadGroup]; len(counted) > 0 {
+		for reducer := range job.Reducers {
+			result.ReducerRecords = append(result.ReducerRecords, counted[strconv.Itoa(reducer)])
+		}
+	}
+	return result, err
+}

@@ -1,0 +1,90 @@
+package plan
+
+import (
+	"fmt"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+
+	"unskew/internal/hadoop/argv"
+	"unskew/internal/storage/files"
+)
+
+// A Job is one Streaming job.
+type Job struct {
+	Name       string
+	Properties []string  // name=value; of two for one name the later wins
+	Needs      []Shipped // in each task's directory
+	Files      []string  // the same, as -files takes them
+	Inputs     []string  // Hadoop's patterns
+	Output     string
+
+	Mapper, Reducer []string // as words
+	Maps            int      // how many lines of ranges it reads, if it does
+	Reducers        int
+
+	// Optional says that the driver may end with MergeSalted in this job's
+	// place, if the parts of the job before turn out small.
+	Optional bool
+}
+
+func (r *Request) newJob(number int) Job {
+	return Job{Name: fmt.Sprint("job ", number), Output: files.Join(r.Scratch, fmt.Sprint("job", number))}
+}
+
+func (j *Job) set(name string, value any) {
+	j.Properties = append(j.Properties, fmt.Sprint(name, "=", value))
+}
+
+// Args returns what follows "hadoop jar hadoop-streaming.jar": pairs of an option and its value.
+func (j Job) Args() (args []string) {
+	for _, pair := range j.Properties {
+		args = append(args, "-D", pair)
+	}
+	if len(j.Files) > 0 {
+		args = append(args, "-files", strings.Join(j.Files, ","))
+	}
+	if j.Maps > 0 {
+		args = append(args, "-inputformat", "org.apache.hadoop.mapred.lib.NLineInputFormat")
+	}
+	for _, input := range j.Inputs {
+		args = append(args, "-input", input)
+	}
+	args = append(args, "-output", j.Output, "-mapper", Join(j.Mapper))
+	if j.Reducers > 0 {
+		args = append(args, "-reducer", Join(j.Reducer))
+	}
+	return append(args, "-numReduceTasks", strconv.Itoa(j.Reducers))
+}
+
+// Join makes a command that gives a task these words, none of them empty.
+//
+// Streaming cannot quote a word that holds both kinds of quote, and its JVMs
+// garble all but ASCII under the usual locale of a daemon. Such a command goes
+// through "unskew unescape".
+func Join(words []string) string {
+	if !slices.ContainsFunc(words, func(word string) bool {
+		return !isPrintable(word) || strings.Contains(word, `'`) && strings.Contains(word, `"`)
+	}) {
+		return argv.Join(words)
+	}
+	command := Unskew + " " + Unescape
+	for _, word := range words {
+		command += " " + url.QueryEscape(word)
+	}
+	return command
+}
+
+// Unescaped returns the words that Join has put after "unskew unescape".
+func Unescaped(escaped []string) (words []string, err error) {
+	words = make([]string, len(escaped))
+	for i := 0; i < len(words) && err == nil; i++ {
+		words[i], err = url.QueryUnescape(escaped[i])
+	}
+	return words, err
+}
+
+func isPrintable(text string) bool {
+	return !strings.ContainsFunc(text, func(r rune) bool { return r < ' ' || r > '~' })
+}

@@ -1,0 +1,147 @@
+// Package manifest reads and writes the hidden file in which an output directory
+// says what its parts hold.
+//
+// The lines cannot say it: a finished maximum looks like a count, and a key like
+// order_17 looks salted. Users store these files: docs/formats.md describes
+// them, and every later release must read them.
+package manifest
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"strings"
+
+	"unskew/internal/job"
+	"unskew/internal/output"
+	"unskew/internal/storage/files"
+	"unskew/internal/value/aggregate"
+	"unskew/internal/value/partial"
+)
+
+// version goes up only for a change that an earlier reader must not ignore.
+const version = 1
+
+// What parts can hold.
+const (
+	Results  = "results"
+	Partials = "partials"
+)
+
+// A Manifest describes the parts of one directory.
+type Manifest struct {
+	Version int           `json:"version"`
+	Holds   string        `json:"holds"`
+	Format  output.Format `json:"format"`
+	Top     int           `json:"top,omitempty"`
+	Salted  bool          `json:"salted"`
+	Query
+}
+
+// A Query says which rows a job makes. A merge of plain files knows only its shape.
+type Query struct {
+	Columns    int      `json:"key_columns,omitempty"`
+	Kinds      []string `json:"kinds,omitempty"`      // of the aggregates, as partials spell them
+	Keys       []string `json:"keys,omitempty"`       // the values of --key; none for --words
+	Aggregates []string `json:"aggregates,omitempty"` // the values of --agg
+	Names      []string `json:"names,omitempty"`      // of the columns
+}
+
+// QueryOf returns the query of a job that reads records.
+func QueryOf(asked job.Query) Query {
+	query := Query{Names: asked.Names()}
+	query.SetShape(asked.Shape())
+	for _, field := range asked.Keys {
+		query.Keys = append(query.Keys, string(field))
+	}
+	for _, aggregate := range asked.Aggregates {
+		query.Aggregates = append(query.Aggregates, aggregate.String())
+	}
+	return query
+}
+
+// SetShape sets Columns and Kinds.
+func (q *Query) SetShape(shape partial.Shape) {
+	q.Columns, q.Kinds = shape.Columns, nil
+	for _, kind := range shape.Kinds {
+		q.Kinds = append(q.Kinds, kind.Asked().Name)
+	}
+}
+
+// flags returns the flags that ask for q.
+func (q Query) flags() string {
+	var flags []string
+	if len(q.Keys) == 0 {
+		flags = append(flags, "--words")
+	}
+	for _, key := range q.Keys {
+		flags = append(flags, "--key "+key)
+	}
+	for _, aggregate := range q.Aggregates {
+		flags = append(flags, "--agg "+aggregate)
+	}
+	return strings.Join(flags, " ")
+}
+
+// New describes the rows of a query when they are written as opt says.
+func New(query Query, opt output.Options) Manifest {
+	m := Manifest{Version: version, Holds: Results, Format: opt.Format, Top: opt.Top, Query: query}
+	if opt.Partials {
+		m.Holds = Partials
+	}
+	return m
+}
+
+// Text returns the content of m's file, which is one line.
+func (m Manifest) Text() string {
+	text, _ := json.Marshal(m) // Strings and numbers cannot fail.
+	return string(text) + "\n"
+}
+
+// read returns the manifest of a directory, or nil if it has none.
+func read(dir string) (*Manifest, error) {
+	const mostBytes = 16 << 20
+	name := files.Join(dir, files.ManifestName)
+	entry, err := files.Stat(name)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	r, err := entry.Open(0)
+	if err != nil {
+		return nil, err
+	}
+	defer r.Close()
+	var m Manifest
+	err = json.NewDecoder(io.LimitReader(r, mostBytes)).Decode(&m)
+	switch {
+	case m.Version > version:
+		return nil, fmt.Errorf("%s has version %d, from a later release of unskew; use that release", name, m.Version)
+	case err != nil:
+		return nil, fmt.Errorf("%s is damaged: %w; restore it, or run its job again", name, err)
+	case m.Version != version || m.Holds != Results && m.Holds != Partials:
+		return nil, fmt.Errorf("%s is damaged: it does not say what the parts hold; restore it, or run its job again", name)
+	}
+	return &m, nil
+}
+
+// whyFinal says why results cannot be added to others, or "" if they can: a
+// result of one count or sum is written just as its partial is.
+func (m *Manifest) whyFinal() string {
+	switch {
+	case m.Holds == Partials:
+		return ""
+	case m.Top > 0:
+		return fmt.Sprintf("only the top %d results", m.Top)
+	case m.Format != output.TSV:
+		return fmt.Sprintf("finished results in %s", m.Format)
+	case len(m.Kinds) > 1 || len(m.Kinds) == 1 && m.Kinds[0] != aggregate.Sum.Name:
+		return "finished results of " + strings.Join(m.Kinds, ", ")
+	case m.Columns > 1:
+		return "finished results for keys of several columns"
+	}
+	return ""
+}

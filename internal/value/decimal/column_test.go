@@ -1,0 +1,107 @@
+package decimal_test
+
+import (
+	"math/rand/v2"
+	"strconv"
+	"strings"
+	"testing"
+
+	"unskew/internal/value/decimal"
+	"unskew/internal/value/scan"
+)
+
+// parseColumn reads texts as a reader does, with Parse only for what AppendPlain
+// leaves. It also returns how many those were. An empty text is a missing number.
+func parseColumn(t *testing.T, texts []string) (column *decimal.Column, slow int) {
+	var data []byte
+	var fields []scan.Span
+	for _, text := range texts {
+		fields = append(fields, scan.Span{Start: uint32(len(data)), End: uint32(len(data) + len(text))})
+		data = append(data, text...)
+	}
+	data, column = scan.Padded(data), new(decimal.Column)
+	for row := column.AppendPlain(data, fields); row < len(fields); row += column.AppendPlain(data, fields[row:]) {
+		number, _ := decimal.Parse([]byte(texts[row]))
+		column.Append(number)
+		row, slow = row+1, slow+1
+	}
+	if column.Len() != len(texts) {
+		t.Fatalf("%d numbers from %q", column.Len(), texts)
+	}
+	return column, slow
+}
+
+func drawTexts(rng *rand.Rand, n int) []string {
+	extremes := []string{"", "9223372036854775807", "-9223372036854775808", "9223372036854775806", "-9223372036854775807",
+		"0.000000000000000001", "1e-19", "1e40", "-0", "5.", "99999999.99999999", "4611686018427387904"}
+	places, size, odd := rng.IntN(10), rng.IntN(11), rng.IntN(3)*rng.IntN(20)
+	texts := make([]string, n)
+	for i := range texts {
+		if rng.IntN(8) == 0 {
+			places = rng.IntN(places + 1)
+		}
+		texts[i] = strconv.FormatFloat(rng.NormFloat64()*float64(int64(1)<<(3*size)), 'f', places, 64)
+		if rng.IntN(100) < odd {
+			texts[i] = extremes[rng.IntN(len(extremes))]
+		}
+	}
+	return texts
+}
+
+func TestCellsMatchNumbers(t *testing.T) {
+	const rows, stride = 5, 3
+	for seed := range uint64(3000) {
+		rng := rand.New(rand.NewPCG(seed, 2))
+		op := decimal.Op(rng.IntN(3))
+		cells, strip := decimal.Cells{Op: op}, decimal.Strip{Words: make([]uint64, rows*stride)[1:], Stride: stride}
+		var want [rows]decimal.Number
+		var all []string
+		for range 1 + rng.IntN(4) {
+			texts := drawTexts(rng, rng.IntN(20))
+			ids := make([]uint32, len(texts))
+			for i, text := range texts {
+				ids[i] = rng.Uint32N(rows)
+				number, _ := decimal.Parse([]byte(text))
+				op.Merge(&want[ids[i]], &number)
+			}
+			column, _ := parseColumn(t, texts)
+			cells.Merge(strip, ids, column)
+			all = append(all, texts...)
+		}
+		var got decimal.Column
+		cells.Gather(&got, strip, []uint32{0, 1, 2, 3, 4})
+		for row := range want {
+			text := want[row].Append(nil)
+			if op == decimal.Sum {
+				text = want[row].AppendSum(nil)
+			}
+			if have := got.AppendText(nil, row); string(have) != string(text) {
+				t.Fatalf("seed %d: op %d gives %q in row %d, want %q, of %q", seed, op, have, row, text, all)
+			}
+		}
+	}
+}
+
+func TestOrdinaryNumbersNeedNoParse(t *testing.T) {
+	for _, texts := range []string{"1 22 -333 12345678", "1.50 -0.25 12345.67 12345678.12", "97.861311 5 -0.5 12.345678"} {
+		if _, slow := parseColumn(t, strings.Fields(texts)); slow > 1 { // the first may set the scale
+			t.Errorf("%d of %s took the slow way", slow, texts)
+		}
+	}
+}
+
+// The first number sets the scale, and so picks the loop that reads the second.
+func FuzzAppendPlain(f *testing.F) {
+	for _, text := range oddTexts {
+		for places := range uint8(10) {
+			f.Add(text, places)
+		}
+	}
+	f.Fuzz(func(t *testing.T, text string, places uint8) {
+		column, slow := parseColumn(t, []string{"0." + strings.Repeat("0", int(places%10)), text, "-9.9"})
+		want, _ := decimal.Parse([]byte(text))
+		if got := column.At(1); got.Compare(&want) != 0 {
+			t.Fatalf("%q gives %q, want %q (%d slow)", text, got.Append(nil), want.Append(nil), slow)
+		}
+	})
+}
