@@ -212,7 +212,7 @@ func TestStrictCluster(t *testing.T) {
 		if runtime.GOOS != "linux" || exec.Command("unshare", "--net", "--map-root-user", "true").Run() != nil {
 			t.Skip("SKIPPED: a second cluster needs a network namespace")
 		}
-		cmd := exec.Command("../../scripts/with-cluster.sh", os.Args[0], "-test.v", "-test.run=^TestStrictCluster$")
+		cmd := exec.Command("../../../scripts/with-cluster.sh", os.Args[0], "-test.v", "-test.run=^TestStrictCluster$")
 		cmd.Env = append(os.Environ(), "UNSKEW_CLUSTER_DIR=", "UNSKEW_YARN_SETTINGS="+strictSite)
 		out, err := cmd.CombinedOutput()
 		if t.Logf("%s", out); err != nil {
