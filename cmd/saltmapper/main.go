@@ -23,7 +23,7 @@ func main() {
 }
 
 func run(c *cli.Context) error {
-	mapper, err := command.Mapper(c)
+	mapper, err := command.Mapper(c, nil)
 	if err != nil {
 		return err
 	}

@@ -3,6 +3,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"runtime"
 
@@ -10,6 +11,7 @@ import (
 
 	"unskew/internal/cli/command"
 	"unskew/internal/hadoop/task"
+	"unskew/internal/job"
 	"unskew/internal/memory"
 	"unskew/internal/output"
 	"unskew/internal/stage"
@@ -27,17 +29,19 @@ func main() {
 			&cli.BoolFlag{Name: "final", DisableDefaultText: true, Usage: "write results instead of partials; for the last step only"},
 			&cli.BoolFlag{Name: "sorted", DisableDefaultText: true, Usage: "stream in constant memory, and fail on a key that is out of byte order"},
 			&cli.BoolFlag{Name: "count-distinct", DisableDefaultText: true, Usage: "count the values from saltmapper --salt-by-value; for job 1's reducer only"},
-			command.MemoryFlag("96m"),
+			command.StageMemoryFlag(),
 		},
 		Action: run,
 	})
 }
 
-func run(c *cli.Context) (err error) {
-	reducer := stage.Reducer{Sorted: c.Bool("sorted"), CountDistinct: c.Bool("count-distinct")}
-	if reducer.Memory, err = command.Memory(c, memory.Task, command.TotalsHeap); err != nil {
+func run(c *cli.Context) error {
+	asked, err := command.Job(c, job.MemoryFlag)
+	if err != nil {
 		return err
 	}
+	reducer := stage.Reducer{Sorted: c.Bool("sorted"), CountDistinct: c.Bool("count-distinct")}
+	reducer.Memory = command.LimitMemory(cmp.Or(asked.Memory, memory.Task), command.TotalsHeap)
 	if c.Bool("final") {
 		reducer.Final = &output.Options{}
 	}

@@ -9,15 +9,16 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"unskew/internal/cli/command"
-	"unskew/internal/hadoop/argv"
 	"unskew/internal/inspect/analyze"
 	"unskew/internal/inspect/report"
-	"unskew/internal/run/engine"
-	"unskew/internal/salt"
+	"unskew/internal/job"
 	"unskew/internal/storage/files"
 )
 
+const analyzeFlags = recordFlags | processFlags | job.ProgramFlags | job.ReducersFlag
+
 func analyzeCommand() *cli.Command {
+	reducers := command.Reworded(job.ReducersFlag, map[string]command.Wording{"reducers": {Usage: "predict the loads of `R` reducers", Default: "10"}})
 	return &cli.Command{
 		Name:      "analyze",
 		Usage:     "name the hot keys, predict each reducer's load, and say what to run",
@@ -25,8 +26,7 @@ func analyzeCommand() *cli.Command {
 		Description: "Takes the inputs and reading flags of unskew run. It reads every record and its\n" +
 			"figures are exact, unless --sample is given. With --mapper it looks at the keys\n" +
 			"that your mapper writes; --reducer and --merge only go into the suggested command.",
-		Flags: slices.Concat(command.ReadingFlags(), processFlags(), ownFlags(), []cli.Flag{
-			&cli.IntFlag{Name: "reducers", Base: 10, Usage: "predict the loads of `R` reducers", DefaultText: "10"},
+		Flags: slices.Concat(command.Flags(analyzeFlags&^job.ReducersFlag), reducers, []cli.Flag{
 			&cli.StringFlag{Name: "sample", Usage: "read only about `SIZE`, such as 64m, from all over the input, and estimate"},
 			&cli.BoolFlag{Name: "json", DisableDefaultText: true, Usage: "print the report as JSON"},
 			&cli.StringFlag{Name: "html", TakesFile: true, Usage: "also write it as a web page, to the new `FILE`; with -, print only that"},
@@ -35,23 +35,16 @@ func analyzeCommand() *cli.Command {
 	}
 }
 
-func runAnalyze(c *cli.Context) (err error) {
-	var opt analyze.Options
-	if opt.Reducers, err = command.Count(c, "reducers", 1, salt.MaxReducers, command.DefaultReducers); err != nil {
-		return err
-	}
-	if opt.Sample, err = command.Size(c, "sample", 0); err != nil {
-		return err
-	}
-	reading, query, err := command.Reading(c)
+func runAnalyze(c *cli.Context) error {
+	asked, err := command.Job(c, analyzeFlags)
 	if err != nil {
 		return err
 	}
-	result := &report.Report{Job: report.Job{Inputs: c.Args().Slice(), Flags: command.ReadingArgs(reading.Spec.Source, query)}}
-	if len(result.Job.Inputs) == 0 {
-		result.Job.Inputs = []string{files.Stdin}
+	if err := checkAnalyzed(asked.Programs, command.Given(c, analyzeFlags)); err != nil {
+		return err
 	}
-	if opt.Mapper, err = analyzedMapper(c, &result.Job); err != nil {
+	sample, err := command.Size(c, "sample")
+	if err != nil {
 		return err
 	}
 	page := c.String("html")
@@ -62,33 +55,32 @@ func runAnalyze(c *cli.Context) (err error) {
 		return fmt.Errorf("%s exists; remove it, or give --html another name", page)
 	}
 
-	job, err := newJob(c, reading)
+	run, err := newRun(c, asked)
 	if err != nil {
 		return err
 	}
-	job.Query = query
-	if opt.Mapper != nil && job.Log == nil {
-		opt.Mapper.Log = io.Discard
-	}
-	result.Analysis, err = analyze.Run(c.Context, job, opt)
-	if job.Progress.Stop(); err != nil {
+	analysis, err := analyze.Run(c.Context, run, analyze.Options{Sample: sample, Log: run.Log})
+	run.Progress.Stop()
+	if err != nil {
 		return err
 	}
-	if note := job.Reading.Survey.Note(); note != "" {
-		job.Notef("%s", note)
+	in, isOwn := run.Inputs[0], asked.Programs.Mapper != ""
+	if note := in.Reading.Survey.Note(); note != "" {
+		run.Notef("%s", note)
 	}
-	if opt.Mapper != nil { // The local runner has read the files, as Hadoop would.
-		if err := engine.CheckUnchanged(job.Inputs); err != nil {
+	if isOwn { // The local runner has read the files, as Hadoop would.
+		if err := files.CheckUnchanged(in.Files); err != nil {
 			return err
 		}
 	}
-	if opt.Mapper == nil || files.TotalSize(job.Inputs) == 0 { // A mapper's records are those that it writes.
-		noteNoInput(job, result.Records)
+	if !isOwn || files.TotalSize(in.Files) == 0 { // A mapper's records are those that it writes.
+		noteNoInput(run, analysis.Records)
 	}
+	result := &report.Report{Analysis: analysis, Job: asked}
 	if page == "-" {
-		return result.HTML(job.Stdout)
+		return result.HTML(run.Stdout)
 	}
-	if err := printReport(c, result, job.Stdout); err != nil || page == "" {
+	if err := printReport(c, result, run.Stdout); err != nil || page == "" {
 		return err
 	}
 	return files.WriteFile(page, result.HTML)
@@ -104,25 +96,15 @@ func printReport(c *cli.Context, result *report.Report, stdout io.Writer) error 
 	return result.Text(stdout)
 }
 
-// analyzedMapper returns the user's mapper, if any, and adds its job's flags to job.
-func analyzedMapper(c *cli.Context, job *report.Job) (*analyze.Mapper, error) {
-	switch own, reading := firstSet(c, ownFlags()), firstSet(c, command.ReadingFlags()); {
-	case own == "":
-		return nil, nil
-	case len(argv.Split(c.String("mapper"))) == 0:
-		return nil, command.Usagef("--files, --reducer and --merge need --mapper COMMAND; the number of reducers is --reducers")
-	case reading != "":
-		return nil, command.Usagef("--mapper reads the lines itself; drop %s", reading)
+// checkAnalyzed refuses flags that do not go with the user's programs.
+func checkAnalyzed(own job.Programs, given job.Values) error {
+	switch {
+	case given.First(job.ProgramFlags) == "":
+		return nil
+	case isBlank(own.Mapper):
+		return command.Usagef("--files, --reducer and --merge need --mapper COMMAND; the number of reducers is --reducers")
+	case given.First(recordFlags) != "":
+		return command.Usagef("--mapper reads the lines itself; drop %s", given.First(recordFlags))
 	}
-	for _, file := range c.StringSlice("files") {
-		job.Flags = append(job.Flags, "--files", file)
-	}
-	for _, flag := range []string{"mapper", "reducer", "merge"} {
-		if c.IsSet(flag) {
-			job.Flags = append(job.Flags, "--"+flag, c.String(flag))
-		} else {
-			job.Unknown = append(job.Unknown, "--"+flag)
-		}
-	}
-	return &analyze.Mapper{Command: c.String("mapper"), Files: shippedFiles(c), Log: c.App.ErrWriter}, nil
+	return nil
 }

@@ -202,5 +202,20 @@ func TestForcedCompressionGivesRowsOnYARN(t *testing.T) {
 		unskew run --engine hadoop in | cmp want
 		unskew run --engine hadoop in --reducers 1 `+countLines+` | cmp want
 		unskew run --engine hadoop in --reducers 1 `+countLines+` -o $HDFS/out
-		hadoop fs -cat "$HDFS/out/*" | cmp want`)
+		hadoop fs -cat "$HDFS/out/*" | cmp want
+		unskew run --engine hadoop in --reducers 1 -D unskew.plan.big.size=1 -o $HDFS/pasted --dry-run | sh
+		hadoop fs -cat $HDFS/pasted/part-00000 | cmp want`)
+}
+
+func TestABigPlanOnYARN(t *testing.T) {
+	for name, script := range map[string]string{
+		"run":    `unskew "$@"`,
+		"pasted": `unskew "$@" --dry-run | sh`,
+	} {
+		t.Run(name, func(t *testing.T) {
+			onCluster(t, `set -- run $HDFS/in --agg distinct:2 --skip-bad 1 --engine hadoop --reducers 2 -D unskew.plan.big.size=1 -o $HDFS/out
+				`+script+`
+				hadoop fs -cat $HDFS/out/part-0000{0,1} | LC_ALL=C sort | cmp <(unskew run in --agg distinct:2)`)
+		})
+	}
 }

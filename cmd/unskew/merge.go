@@ -6,9 +6,11 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"unskew/internal/cli/command"
-	"unskew/internal/read/input"
+	"unskew/internal/job"
 	"unskew/internal/run/engine"
 )
+
+const mergeFlags = resultFlags | job.NameFlag | processFlags
 
 func mergeCommand() *cli.Command {
 	return &cli.Command{
@@ -17,10 +19,9 @@ func mergeCommand() *cli.Command {
 		UsageText: "unskew merge monday tuesday --output-format csv\nunskew merge hdfs:///tmp/job1 --desalt --top 10\nunskew merge [FLAG]... INPUT...",
 		Description: "Reads the output of unskew run --partials, saltmapper or sumreducer, in any order, and prints\n" +
 			"rows as unskew run does. It can take the place of a small job 2.",
-		Flags: slices.Concat(resultFlags(), processFlags(), []cli.Flag{
+		Flags: slices.Concat(command.Flags(mergeFlags), []cli.Flag{
 			&cli.BoolFlag{Name: "desalt", DisableDefaultText: true, Usage: "take one salt off each key first; needed unless saltmapper had --no-salt or desaltmapper has run"},
 			&cli.BoolFlag{Name: "no-desalt", DisableDefaultText: true, Usage: "the keys have no salts, even those that end like order_17"},
-			&cli.StringSliceFlag{Name: "name", KeepSpace: true, Usage: "call the next column `NAME` in CSV and JSON; repeat for each", DefaultText: "the names stored with the partials, else key_1, result_1"},
 		}),
 		Action: runMerge,
 	}
@@ -36,15 +37,18 @@ func runMerge(c *cli.Context) error {
 	case c.Bool("no-desalt"):
 		salts = engine.Unsalted
 	}
-	job, err := newJob(c, input.Reading{})
+	asked, err := command.Job(c, mergeFlags)
 	if err != nil {
 		return err
 	}
-	job.Result.Names = c.StringSlice("name")
-	tally, err := engine.Merge(c.Context, job, salts)
-	job.Progress.Stop()
+	run, err := newRun(c, asked)
 	if err != nil {
 		return err
 	}
-	return conclude(c, job, tally)
+	tally, err := engine.Merge(c.Context, run, salts)
+	run.Progress.Stop()
+	if err != nil {
+		return err
+	}
+	return conclude(run, tally)
 }

@@ -2,19 +2,19 @@ package main
 
 import (
 	"cmp"
-	"math"
-	"slices"
-	"strings"
+	"context"
 
 	"github.com/urfave/cli/v2"
 
 	"unskew/internal/cli/command"
 	"unskew/internal/hadoop/argv"
+	"unskew/internal/job"
 	"unskew/internal/read/record"
 	"unskew/internal/run/engine"
 	"unskew/internal/run/plan"
-	"unskew/internal/salt"
 )
+
+const runFlags = job.AllFlags &^ job.NameFlag
 
 func runCommand() *cli.Command {
 	return &cli.Command{
@@ -26,141 +26,72 @@ func runCommand() *cli.Command {
 			"unskew run [FLAG]... INPUT...",
 		Description: "Inputs are files, directories, globs, - and hdfs:// paths, compressed or not.\n" +
 			"Rows come in byte order of their keys. With no flags it counts first words.",
-		Flags: slices.Concat(command.ReadingFlags(), resultFlags(), processFlags(), planFlags(), ownFlags(), []cli.Flag{
-			&cli.StringFlag{Name: "engine", Usage: "run in this process (`NAME` is direct), as Streaming jobs here (local) or on a cluster (hadoop)", DefaultText: "direct; local with --mapper"},
-		}),
+		Flags:  command.Flags(runFlags),
 		Action: runJob,
 	}
 }
 
-func planFlags() []cli.Flag {
-	const category = "The local and hadoop engines:"
-	return []cli.Flag{
-		&cli.BoolFlag{Category: category, Name: "dry-run", DisableDefaultText: true, Usage: "print the plan as shell commands, and run nothing"},
-		&cli.IntFlag{Category: category, Name: "reducers", Base: 10, Usage: "start `R` reducers", DefaultText: "10 on local; on hadoop, what the input needs"},
-		&cli.StringFlag{Category: category, Name: "split-size", Usage: "give each mapper about `SIZE` of input", DefaultText: "few, large splits"},
-		&cli.BoolFlag{Category: category, Name: "no-combine", DisableDefaultText: true, Usage: "shuffle every record, with salts and a second job"},
-		&cli.StringSliceFlag{Category: category, Name: "hot", KeepSpace: true, Usage: "salt `KEY` and no key that is not named; repeat for more"},
-		&cli.IntFlag{Category: category, Name: "salts", Base: 10, Usage: "with --hot: deal each key round-robin over `N` salts", DefaultText: "aim them"},
-		&cli.StringSliceFlag{Category: category, Name: "D", KeepSpace: true, Usage: "set a property of each job to `NAME=VALUE`; repeat for more"},
-		&cli.StringFlag{Category: category, Name: "arch", Usage: "the cluster's nodes are `ARCH`: amd64 or arm64", DefaultText: "this machine's on Linux, else amd64"},
-	}
-}
-
-func ownFlags() []cli.Flag {
-	const category = "Your own Streaming job:"
-	return []cli.Flag{
-		&cli.StringFlag{Category: category, Name: "mapper", Usage: "the mapper's `COMMAND`, split into words as Streaming does, with no shell"},
-		&cli.StringFlag{Category: category, Name: "reducer", Usage: "the `COMMAND` that reduces each share of a key"},
-		&cli.StringFlag{Category: category, Name: "merge", Usage: "the `COMMAND` that reduces what the reducer prints; sumreducer adds up totals"},
-		&cli.StringSliceFlag{Category: category, Name: "files", TakesFile: true, Usage: "put `A,B#NAME` in each task's directory; scripts that the commands name go by themselves"},
-	}
-}
-
-// firstSet returns the first of flags that the user has set, or "".
-func firstSet(c *cli.Context, flags ...[]cli.Flag) string {
-	for _, flag := range slices.Concat(flags...) {
-		if name := flag.Names()[0]; c.IsSet(name) && len(name) == 1 {
-			return "-" + name
-		} else if c.IsSet(name) {
-			return "--" + name
-		}
-	}
-	return ""
-}
-
 func runJob(c *cli.Context) error {
-	name, err := engineName(c)
+	asked, err := command.Job(c, runFlags)
 	if err != nil {
 		return err
 	}
-	options, err := planOptions(c)
+	given := command.Given(c, runFlags)
+	if asked.Engine == "" && given.First(job.ProgramFlags) != "" {
+		asked.Engine = job.Local
+	}
+	asked.Engine = cmp.Or(asked.Engine, job.Direct)
+	if err := checkRun(asked, given); err != nil {
+		return err
+	}
+	run, err := newRun(c, asked)
 	if err != nil {
 		return err
 	}
-	reading, query, err := command.Reading(c)
-	if err != nil {
+	tally, err := execute(c.Context, run)
+	run.Progress.Stop()
+	if err != nil || asked.DryRun {
 		return err
 	}
-	job, err := newJob(c, reading)
-	if err != nil {
-		return err
-	}
-	job.Query, job.Result.Names = query, query.Names()
-	var tally record.Tally
-	if name == "direct" {
-		tally, err = engine.Direct(c.Context, job)
-	} else {
-		tally, err = drive(c, name, &engine.Driver{Job: job, Options: options})
-	}
-	job.Progress.Stop()
-	if err != nil || c.Bool("dry-run") {
-		return err
-	}
-	return conclude(c, job, tally)
+	return conclude(run, tally)
 }
 
-func drive(c *cli.Context, name string, driver *engine.Driver) (_ record.Tally, err error) {
-	if name == "local" {
-		driver.Runner, err = engine.Local(driver.Reading.Threads)
-	} else {
-		driver.Runner, err = engine.Hadoop(c.Context, c.String("arch"))
+func execute(ctx context.Context, run *engine.Run) (record.Tally, error) {
+	if run.Engine == job.Direct {
+		return engine.Direct(ctx, run)
 	}
-	switch {
-	case err != nil:
+	runner, err := newRunner(ctx, run)
+	if err != nil {
 		return record.Tally{}, err
-	case c.Bool("dry-run"):
-		return record.Tally{}, driver.DryRun(c.Context)
 	}
-	return driver.Run(c.Context)
+	return (&engine.Driver{Run: run, Runner: runner}).Drive(ctx)
 }
 
-func engineName(c *cli.Context) (string, error) {
-	name := strings.ToLower(c.String("engine"))
-	if name == "" && firstSet(c, ownFlags()) != "" {
-		name = "local"
+func newRunner(ctx context.Context, run *engine.Run) (engine.Runner, error) {
+	self, err := engine.Self()
+	if err != nil {
+		return nil, err
 	}
-	switch name = cmp.Or(name, "direct"); {
-	case !slices.Contains([]string{"direct", "local", "hadoop"}, name):
-		return "", command.Usagef("--engine %q is unknown; use direct, local or hadoop", name)
-	case name == "direct" && firstSet(c, ownFlags(), planFlags()) != "":
-		return "", command.Usagef("%s is for Streaming jobs, and the direct engine runs none; pass --engine local or --engine hadoop", firstSet(c, ownFlags(), planFlags()))
-	case c.Bool("dry-run") && c.IsSet("stats"):
-		return "", command.Usagef("--stats needs a run, and the commands of --dry-run gather no figures; give one")
-	case c.IsSet("arch") && c.String("arch") != "amd64" && c.String("arch") != "arm64":
-		return "", command.Usagef("--arch %q is unknown; use amd64 or arm64", c.String("arch"))
+	if run.Engine == job.Local {
+		return engine.Local(self, run.Inputs[0].Reading.Threads)
 	}
-	return name, nil
+	return engine.Hadoop(ctx, self, run.Arch)
 }
 
-func planOptions(c *cli.Context) (opt plan.Options, err error) {
-	opt = plan.Options{NoCombine: c.Bool("no-combine"), Hot: c.StringSlice("hot"), Properties: c.StringSlice("D"), Tasks: c.Int("threads")}
-	if opt.Reducers, err = command.Count(c, "reducers", 1, salt.MaxReducers, 0); err != nil {
-		return opt, err
+// checkRun refuses flags that the job's engine or programs cannot obey.
+func checkRun(asked job.Job, given job.Values) error {
+	if flag := given.First(job.ProgramFlags | job.StreamingFlags); flag != "" && asked.Engine == job.Direct {
+		return command.Usagef("%s is for Streaming jobs, and the direct engine runs none; pass --engine local or --engine hadoop", flag)
 	}
-	if opt.Salts, err = command.Count(c, "salts", 1, math.MaxInt32, 0); err != nil {
-		return opt, err
-	}
-	if opt.Salts > 0 && opt.Hot == nil {
-		return opt, command.Usagef("--salts needs --hot KEY")
-	}
-	if opt.SplitSize, err = command.Size(c, "split-size", 0); err != nil {
-		return opt, err
-	}
-	if c.IsSet("memory") {
-		if opt.Memory, err = command.Memory(c, 0, command.TotalsHeap); err != nil {
-			return opt, err
-		}
-	}
-	for _, pair := range opt.Properties {
+	for _, pair := range asked.Properties {
 		if err := plan.CheckProperty(pair); err != nil {
-			return opt, command.Usagef("%w", err)
+			return command.Usagef("%w", err)
 		}
 	}
-	if firstSet(c, ownFlags()) != "" {
-		opt.Own, err = ownJob(c)
+	if given.First(job.ProgramFlags) == "" {
+		return nil
 	}
-	return opt, err
+	return checkPrograms(asked.Programs, given)
 }
 
 const mergeChoices = `a split key is reduced in shares, and --merge must say how to put their results together:
@@ -170,26 +101,22 @@ const mergeChoices = `a split key is reduced in shares, and --merge must say how
   --merge PROGRAM      otherwise: for a mean, have the reducer print sum and count, and divide here
   To run the job as it is, with no salts, use unskew streaming`
 
-func ownJob(c *cli.Context) (*plan.Own, error) {
-	given := func(flag string) bool { return len(argv.Split(c.String(flag))) > 0 }
+func checkPrograms(own job.Programs, given job.Values) error {
 	switch {
-	case !given("mapper") || !given("reducer"):
-		return nil, command.Usagef("your own job needs --mapper, --reducer and --merge; for lines that are keys and values already, give --mapper cat")
-	case c.String("reducer") == "NONE":
-		return nil, command.Usagef("a job with no reducer has no skew to cure; run it with unskew streaming")
-	case c.String("reducer") == "aggregate" || c.String("merge") == "aggregate":
-		return nil, command.Usagef("Hadoop's aggregate reducer combines in the map tasks, and needs no salts; run it with unskew streaming")
-	case !given("merge"):
-		return nil, command.Usagef(mergeChoices)
-	case firstSet(c, command.ReadingFlags()) != "":
-		return nil, command.Usagef("%s does not apply with --mapper, which reads the lines itself; drop it", firstSet(c, command.ReadingFlags()))
-	case firstSet(c, rowFlags()) != "":
-		return nil, command.Usagef("%s does not apply to what --merge prints; if that is counts or sums, pipe it into unskew merge --no-desalt", firstSet(c, rowFlags()))
+	case isBlank(own.Mapper) || isBlank(own.Reducer):
+		return command.Usagef("your own job needs --mapper, --reducer and --merge; for lines that are keys and values already, give --mapper cat")
+	case own.Reducer == "NONE":
+		return command.Usagef("a job with no reducer has no skew to cure; run it with unskew streaming")
+	case own.Reducer == "aggregate" || own.Merge == "aggregate":
+		return command.Usagef("Hadoop's aggregate reducer combines in the map tasks, and needs no salts; run it with unskew streaming")
+	case isBlank(own.Merge):
+		return command.Usagef(mergeChoices)
+	case given.First(recordFlags) != "":
+		return command.Usagef("%s does not apply with --mapper, which reads the lines itself; drop it", given.First(recordFlags))
+	case given.First(job.RowFlags) != "":
+		return command.Usagef("%s does not apply to what --merge prints; if that is counts or sums, pipe it into unskew merge --no-desalt", given.First(job.RowFlags))
 	}
-	return engine.NewOwn(c.String("mapper"), c.String("reducer"), c.String("merge"), shippedFiles(c))
+	return nil
 }
 
-// shippedFiles returns the entries of all the lists given to --files.
-func shippedFiles(c *cli.Context) []string {
-	return strings.FieldsFunc(strings.Join(c.StringSlice("files"), ","), func(r rune) bool { return r == ',' })
-}
+func isBlank(command string) bool { return len(argv.Split(command)) == 0 }

@@ -19,16 +19,16 @@ import (
 const statsStart = "{\n  \"records_read\": "
 
 // checkStats refuses, before the job runs, a name that writeStats should not write to.
-func checkStats(name string, job *engine.Job, inputs *files.Listing) error {
+func checkStats(name, dir string, inputs *files.Listing) error {
 	switch {
 	case name == "":
 		return nil
-	case name == "-" && job.Dir == "":
+	case name == "-" && dir == "":
 		return command.Usagef("--stats - would mix the figures with the rows; give it a file, or add -o DIR")
 	case name == "-":
 		return nil
-	case job.Dir != "" && files.WouldShow(job.Dir, name):
-		return fmt.Errorf("--stats %s would pass for a part of %s; write it somewhere else, or start its name with _", name, job.Dir)
+	case dir != "" && files.WouldShow(dir, name):
+		return fmt.Errorf("--stats %s would pass for a part of %s; write it somewhere else, or start its name with _", name, dir)
 	}
 	entry, err := files.Stat(name)
 	switch {

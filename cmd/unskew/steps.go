@@ -1,8 +1,13 @@
 package main
 
 import (
+	"cmp"
+	"errors"
+	"fmt"
 	"io"
 	"os"
+	"strconv"
+	"strings"
 
 	"github.com/urfave/cli/v2"
 
@@ -10,10 +15,12 @@ import (
 	"unskew/internal/hadoop/program"
 	"unskew/internal/hadoop/task"
 	"unskew/internal/inspect/demo"
-	"unskew/internal/read/input"
+	"unskew/internal/job"
 	"unskew/internal/run/engine"
 	"unskew/internal/run/plan"
+	"unskew/internal/run/transfer"
 	"unskew/internal/stage/wrap"
+	"unskew/internal/storage/files"
 )
 
 // stepCommands are the steps of plans. Users meet them only in a dry run.
@@ -25,9 +32,11 @@ func stepCommands() []*cli.Command {
 		{Name: plan.Unescape, Usage: "run a command whose words are escaped as in a URL", SkipFlagParsing: true, Before: needWords, Action: unescape},
 		{Name: plan.Decompress, Usage: "print the text of a file that Hadoop would not decompress", Before: needWords, Action: decompress},
 		{Name: plan.KeepBOM, Usage: "keep the next job from dropping the start of a part's first key", Before: needWords, Action: keepBOM},
-		{Name: plan.Collect, Usage: "print part files in the order of their keys, or copy them", Flags: dirFlags(), Action: collect},
-		{Name: plan.Publish, Usage: "move a finished job's files into the output directory", Flags: dirFlags(), Before: needWords, Action: publish},
-		{Name: plan.Identify, Usage: "print what tells files from any that replace them", Before: needWords, Action: identify},
+		{Name: plan.PartsSize, Usage: "print the size of a job's parts", Before: needWords, Action: partsSize},
+		{Name: plan.Collect, Usage: "print part files in the order of their keys, or copy them", Flags: command.Flags(deliveryFlags), Before: needWords, Action: delivering(collect)},
+		{Name: plan.Publish, Usage: "move a finished job's files into the output directory", Flags: command.Flags(deliveryFlags), Before: needWords, Action: delivering(publish)},
+		{Name: plan.CheckOutput, Usage: "fail if the output directory cannot be made", Flags: command.Flags(deliveryFlags), Action: delivering(checkOutput)},
+		{Name: plan.CheckSkipped, Usage: "pass on a job's report, and fail if it skipped too many records", Before: needWords, Action: checkSkipped},
 		{Name: plan.CheckInputs, Usage: "fail if a file that standard input identifies has been replaced", Action: checkInputs},
 		{Name: demo.SlowReducer, Usage: "sumreducer, at the simulated cost of the demo", Action: slowReducer},
 	}
@@ -45,18 +54,24 @@ func needWords(c *cli.Context) error {
 }
 
 func mapRanges(c *cli.Context) error {
-	mapper, err := command.Mapper(c)
+	tasks, err := readRanges()
 	if err != nil {
 		return err
 	}
-	splits, err := readRanges()
-	if err != nil {
-		return err
+	for _, ranges := range tasks {
+		mapper, err := command.Mapper(c, ranges.Flags)
+		if err != nil {
+			return err
+		}
+		mapper.Reading.FieldsFound = ranges.FieldsFound
+		if err := command.RunMapper(c, mapper, ranges.Splits); err != nil {
+			return err
+		}
 	}
-	return command.RunMapper(c, mapper, splits)
+	return nil
 }
 
-func readRanges() ([]input.Split, error) {
+func readRanges() ([]plan.Ranges, error) {
 	text, err := io.ReadAll(os.Stdin)
 	if err != nil {
 		return nil, err
@@ -64,35 +79,50 @@ func readRanges() ([]input.Split, error) {
 	return plan.DecodeRanges(text)
 }
 
-func identify(c *cli.Context) error {
-	inputs, err := command.Inputs(c)
+func checkInputs(*cli.Context) error {
+	tasks, err := readRanges()
+	var listed []files.File
+	for _, ranges := range tasks {
+		for _, split := range ranges.Splits {
+			listed = append(listed, split.File)
+		}
+	}
+	return cmp.Or(err, files.CheckUnchanged(listed))
+}
+
+// checkSkipped reads the counters as Hadoop's client and unskew streaming print them.
+func checkSkipped(c *cli.Context) error {
+	allowed, err := strconv.ParseInt(c.Args().First(), 10, 64)
+	if err != nil {
+		return command.Usagef("this step of unskew run needs the number of --skip-bad")
+	}
+	report, err := io.ReadAll(io.TeeReader(os.Stdin, os.Stderr))
 	if err != nil {
 		return err
 	}
-	text, err := plan.EncodeFiles(inputs.Files)
+	_, counters, found := strings.Cut(string(report), "Counters: ")
+	if !found {
+		return errors.New("the job printed no counters, so --skip-bad cannot be checked; if it succeeded, have Hadoop's client log at INFO")
+	}
+	var skipped int64
+	if _, number, found := strings.Cut(counters, "\t"+task.BadRecords+"="); found {
+		if _, err := fmt.Sscan(number, &skipped); err != nil {
+			return err
+		}
+	}
+	return plan.CheckSkipBad(skipped, allowed)
+}
+
+func partsSize(c *cli.Context) error {
+	size, err := transfer.PartsSize(c.Args().First())
 	if err == nil {
-		_, err = io.WriteString(command.Stdout(c.Context), text)
+		_, err = fmt.Fprintln(command.Stdout(c.Context), size)
 	}
 	return err
-}
-
-func checkInputs(*cli.Context) error {
-	splits, err := readRanges()
-	for i := 0; i < len(splits) && err == nil; i++ {
-		err = splits[i].File.CheckUnchanged()
-	}
-	return err
-}
-
-func publish(c *cli.Context) error {
-	if !c.IsSet("output") {
-		return command.Usagef("this step of unskew run needs -o DIR")
-	}
-	return engine.Publish(&engine.Job{Dir: c.String("output"), Overwrite: c.Bool("overwrite")}, c.Args().First())
 }
 
 func mapOwn(c *cli.Context) error {
-	mapper, err := command.Mapper(c)
+	mapper, err := command.Mapper(c, nil)
 	if err != nil {
 		return err
 	} else if mapper.Salt == nil {
@@ -123,24 +153,35 @@ func decompress(c *cli.Context) error {
 		return err
 	}
 	for i := 0; i < len(inputs.Files) && err == nil; i++ {
-		err = engine.CopyText(c.Context, command.Stdout(c.Context), inputs.Files[i])
+		err = transfer.CopyText(c.Context, command.Stdout(c.Context), inputs.Files[i])
 	}
 	return err
 }
 
-func keepBOM(c *cli.Context) error {
-	parts, err := command.Inputs(c)
-	if err != nil {
-		return err
+func keepBOM(c *cli.Context) error { return transfer.KeepBOM(c.Context, c.Args().First()) }
+
+const deliveryFlags = job.DirFlags | job.PropertyFlags
+
+// delivering returns the action of a step that needs the job's output.
+func delivering(step func(*cli.Context, *engine.Run) error) cli.ActionFunc {
+	return func(c *cli.Context) error {
+		asked, err := command.Job(c, deliveryFlags)
+		if err != nil {
+			return err
+		}
+		run := &engine.Run{Job: asked, Stdout: command.Stdout(c.Context)}
+		defer run.Release()
+		return step(c, run)
 	}
-	return engine.KeepBOM(c.Context, parts.Files)
 }
 
-func collect(c *cli.Context) error {
-	job, err := newJob(c, input.Reading{})
-	if err != nil {
-		return err
+func checkOutput(_ *cli.Context, run *engine.Run) error { return run.Claim() }
+
+func collect(c *cli.Context, run *engine.Run) error { return run.Collect(c.Context, c.Args().First()) }
+
+func publish(c *cli.Context, run *engine.Run) error {
+	if run.Output.Dir == "" {
+		return command.Usagef("this step of unskew run needs -o DIR")
 	}
-	defer job.Progress.Stop()
-	return engine.Collect(c.Context, job)
+	return run.Publish(c.Context, c.Args().First())
 }

@@ -1,5 +1,3 @@
-// Package job is what the user asked for, as plain values. It knows nothing of
-// how a job is read from the command line, or of who runs it.
 package job
 
 import (
@@ -41,7 +39,7 @@ func ParseAggregate(text string) (Aggregate, error) {
 	name, field, hasField := strings.Cut(text, ":")
 	kind := aggregate.ForJob(name)
 	if kind == nil || hasField != (kind.Takes != aggregate.Records) || hasField && field == "" {
-		return Aggregate{}, fmt.Errorf("--agg %q is unknown; use %s, where F is a field", text, aggregate.Choices())
+		return Aggregate{}, fmt.Errorf("%q is unknown; use %s, where F is a field", text, aggregate.Choices())
 	}
 	return Aggregate{kind, Field(field)}, nil
 }

@@ -5,8 +5,9 @@ import (
 	"slices"
 )
 
-// A Source says how files hold their records.
+// A Source is some files, and how they hold their records.
 type Source struct {
+	Inputs      []string // as the user gave them
 	Format      Format
 	Delimiter   byte // 0: the format's own, which for CSV is found from the file
 	Backslashes bool // in CSV, a backslash escapes a quote

@@ -6,29 +6,12 @@ import (
 	"io"
 
 	"unskew/internal/group"
+	"unskew/internal/job"
 	"unskew/internal/value/partial"
 )
 
-// A Format is a way to write rows.
-type Format string
-
-// The formats. TSV is for programs, and adds nothing to the rows.
-const (
-	TSV   Format = "tsv"
-	CSV   Format = "csv"
-	JSONL Format = "jsonl"
-)
-
-// Options say which rows to write, and how. The zero value is all of them, as TSV.
-type Options struct {
-	Format Format
-	Top    int      // if positive, only this many: those with the largest first result
-	Names  []string // of the columns, for CSV and JSON
-	// NoApostrophes leaves CSV unguarded against a spreadsheet's formulas.
-	NoApostrophes bool
-	// Partials asks for lines of partials in place of results.
-	Partials bool
-}
+// Options say which rows to write, and how.
+type Options job.Rows
 
 // Write writes the results of totals, and empties them. Totals may be nil.
 func Write(w io.Writer, totals *group.Totals, opt Options) error {
@@ -49,7 +32,7 @@ func Write(w io.Writer, totals *group.Totals, opt Options) error {
 			return err
 		}
 	}
-	if opt.Format == CSV && opt.Names != nil {
+	if opt.Format == job.CSV && opt.Names != nil {
 		if _, err := w.Write(csvHeader(opt)); err != nil {
 			return err
 		}

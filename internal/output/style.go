@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"unicode/utf8"
 
+	"unskew/internal/job"
 	"unskew/internal/value/decimal"
 )
 
@@ -20,9 +21,9 @@ type style struct {
 func newStyle(opt Options, columns int) style {
 	s, start, separator := style{appendText: appendTSV, end: "\n", verbatim: true}, "", "\t"
 	switch opt.Format {
-	case CSV:
+	case job.CSV:
 		s, separator = style{appendText: opt.appendCSV, end: "\n"}, ","
-	case JSONL:
+	case job.JSONL:
 		s, start, separator = style{appendText: AppendJSON, missing: "null", end: "}\n"}, "{", ","
 	}
 	for column := range columns {
@@ -30,7 +31,7 @@ func newStyle(opt Options, columns int) style {
 		if column == 0 {
 			before = start
 		}
-		if opt.Format == JSONL {
+		if opt.Format == job.JSONL {
 			before += string(AppendJSON(nil, []byte(opt.Names[column]))) + ":"
 		}
 		s.before = append(s.before, before)

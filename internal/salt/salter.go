@@ -18,7 +18,7 @@ const (
 	// Frequent is the number of records from which a key is worth spreading.
 	Frequent = 50
 	// MaxReducers bounds the tables that are kept for each reducer.
-	MaxReducers = 100_000
+	MaxReducers = partition.MaxReducers
 
 	slack      = 1.002 // once spreading, how far above the mean a reducer may stay
 	noise      = 5     // standard deviations that a shuffled input will not show by chance

@@ -2,88 +2,103 @@ package command
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
-	"math"
+	"maps"
 	"os"
+	"slices"
 
 	"github.com/urfave/cli/v2"
 
 	"unskew/internal/hadoop/task"
+	"unskew/internal/job"
 	"unskew/internal/memory"
 	"unskew/internal/message"
 	"unskew/internal/read/input"
+	"unskew/internal/read/record"
 	"unskew/internal/salt"
 	"unskew/internal/stage"
 	"unskew/internal/value/key"
 )
 
-// DefaultReducers is how many reducers to balance when nothing says.
-const DefaultReducers = 10
+const mapperGroups = job.ReadingFlags | job.QueryFlags | job.SaltFlags | job.MemoryFlag
 
 // MapperFlags returns the flags that Mapper reads.
 func MapperFlags() []cli.Flag {
-	return append(ReadingFlags(),
-		&cli.IntFlag{Name: "reducers", Base: 10, Usage: "balance `R` reducers", DefaultText: "the job's number, else 10"},
-		&cli.StringSliceFlag{Name: "hot", KeepSpace: true, Usage: "salt `KEY` and no key that is not named; repeat for more; a tab parts its columns"},
-		&cli.IntFlag{Name: "salts", Base: 10, Usage: "with --hot: deal each key round-robin over `N` salts", DefaultText: "aim them"},
-		&cli.BoolFlag{Name: "no-combine", DisableDefaultText: true, Usage: "write one line for each record"},
-		&cli.BoolFlag{Name: "no-salt", DisableDefaultText: true, Usage: "leave keys as they are, for a plan with no desaltmapper"},
-		&cli.BoolFlag{Name: "salt-by-value", DisableDefaultText: true, Usage: "with distinct: salt every key by its values, for sumreducer --count-distinct"},
-		MemoryFlag("96m"),
-		&cli.StringFlag{Name: "layout", Hidden: true, Usage: "the layout of standard input as `JSON`, as unskew run has found it"},
-		&cli.BoolFlag{Name: "fields-found", Hidden: true, Usage: "unskew run has seen each field in some JSON record"},
-	)
+	return slices.Concat(
+		Flags(job.ReadingFlags|job.QueryFlags),
+		Reworded(job.SaltFlags, map[string]Wording{"no-combine": {Usage: "write one line for each record"}}),
+		[]cli.Flag{
+			&cli.IntFlag{Name: "reducers", Base: 10, Usage: "balance `R` reducers", DefaultText: "the job's number, else 10"},
+			&cli.BoolFlag{Name: "no-salt", DisableDefaultText: true, Usage: "leave keys as they are, for a plan with no desaltmapper"},
+			&cli.BoolFlag{Name: "salt-by-value", DisableDefaultText: true, Usage: "with distinct: salt every key by its values, for sumreducer --count-distinct"},
+			StageMemoryFlag(),
+			&cli.StringFlag{Name: "layout", Hidden: true, Usage: "the layout of standard input as `JSON`, as unskew run has found it"},
+			&cli.BoolFlag{Name: "fields-found", Hidden: true, Usage: "unskew run has seen each field in some JSON record"},
+		})
 }
 
 // Mapper returns the mapper that the flags and the task's settings describe.
-func Mapper(c *cli.Context) (m stage.Mapper, err error) {
-	if m.Reading, m.Query, err = Reading(c); err != nil {
-		return m, err
+// Source holds more flags, which came with its input.
+func Mapper(c *cli.Context, source job.Values) (stage.Mapper, error) {
+	given := Given(c, mapperGroups)
+	maps.Copy(given, source)
+	asked, err := parse(c, given)
+	if err != nil {
+		return stage.Mapper{}, err
 	}
-	if m.Memory, err = Memory(c, memory.Task, MapperHeap); err != nil {
-		return m, err
+	m := stage.Mapper{
+		Reading:   Reading(asked.Sources[0], asked.Query),
+		Query:     asked.Query,
+		NoCombine: asked.NoCombine,
+		Memory:    LimitMemory(cmp.Or(asked.Memory, memory.Task), MapperHeap),
 	}
+	m.Reading.FieldsFound = c.Bool("fields-found")
 	if c.IsSet("layout") {
 		if err := json.Unmarshal([]byte(c.String("layout")), &m.Reading.Layout); err != nil {
 			return m, Usagef("--layout is not as unskew run writes it: %w", err)
 		}
 	}
-	m.Reading.FieldsFound = c.Bool("fields-found")
-	m.NoCombine = c.Bool("no-combine")
-	reducers, known := task.Reducers()
+	m.Salt, err = saltOptions(c, asked)
+	return m, err
+}
+
+// Reading returns how to read a source's records for a query.
+func Reading(source job.Source, query job.Query) input.Reading {
+	return input.Reading{Spec: &record.Spec{Source: source, Columns: query.Uses()}, Survey: new(input.Survey)}
+}
+
+// saltOptions returns nil for a mapper that leaves keys as they are.
+func saltOptions(c *cli.Context, asked job.Job) (*salt.Options, error) {
+	ofTask, known := task.Reducers()
 	if !known {
-		reducers = DefaultReducers
+		ofTask = job.DefaultReducers
 	}
-	options := salt.Options{All: c.Bool("salt-by-value")}
-	if options.Reducers, err = Count(c, "reducers", 0, salt.MaxReducers, min(reducers, salt.MaxReducers)); err != nil {
-		return m, err
+	reducers, err := Count(c, "reducers", 0, salt.MaxReducers, min(ofTask, salt.MaxReducers))
+	if err != nil {
+		return nil, err
 	}
-	if options.Salts, err = Count(c, "salts", 1, math.MaxInt32, 0); err != nil {
-		return m, err
-	}
-	for _, hot := range c.StringSlice("hot") {
+	options := &salt.Options{Reducers: reducers, Salts: asked.Salts, All: c.Bool("salt-by-value")}
+	for _, hot := range asked.Hot {
 		var flat []byte
-		for _, column := range bytes.SplitN([]byte(hot), []byte("\t"), m.Query.Shape().Columns) {
+		for _, column := range bytes.SplitN([]byte(hot), []byte("\t"), asked.Query.Shape().Columns) {
 			flat = append(key.Flatten(flat, column), key.Separator)
 		}
 		options.Hot = append(options.Hot, flat[:len(flat)-1])
 	}
 	switch {
-	case options.Salts > 0 && options.Hot == nil:
-		return m, Usagef("--salts needs --hot KEY; without both, hot keys are found and salts are aimed")
 	case c.Bool("no-salt") && (options.Hot != nil || options.All):
-		return m, Usagef("--no-salt excludes --hot and --salt-by-value; give one")
-	case options.All && (options.Hot != nil || m.Query.Combines()):
-		return m, Usagef("--salt-by-value needs --agg distinct:F, and excludes --hot")
+		return nil, Usagef("--no-salt excludes --hot and --salt-by-value; give one")
+	case options.All && (options.Hot != nil || asked.Query.Combines()):
+		return nil, Usagef("--salt-by-value needs --agg distinct:F, and excludes --hot")
 	case c.Bool("no-salt"):
-		return m, nil
+		return nil, nil
 	}
 	if err := task.CheckShuffle(); err != nil {
-		return m, fmt.Errorf("%w, or pass --no-salt", err)
+		return nil, fmt.Errorf("%w, or pass --no-salt", err)
 	}
-	m.Salt = &options
-	return m, nil
+	return options, nil
 }
 
 // RunMapper maps splits to standard output, and reports to the task if there is one.

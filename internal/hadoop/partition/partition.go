@@ -31,3 +31,6 @@ func Imbalance(loads []int64) float64 {
 	}
 	return float64(most) * float64(len(loads)) / float64(total)
 }
+
+// MaxReducers is the most that a job may have.
+const MaxReducers = 100_000

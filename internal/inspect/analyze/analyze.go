@@ -1,7 +1,9 @@
 package analyze
 
 import (
+	"cmp"
 	"context"
+	"io"
 	"math"
 
 	"unskew/internal/group"
@@ -17,25 +19,26 @@ import (
 
 // Options say what to analyze a job for.
 type Options struct {
-	Reducers int     // from 1 to salt.MaxReducers
-	Sample   int64   // if positive, about how many stored bytes to read
-	Mapper   *Mapper // if set, its output has the keys, and the job's Spec is unused
+	Sample int64     // if positive, about how many stored bytes to read
+	Log    io.Writer // takes the warnings of the runner of a user's own mapper
 }
 
 // blockSize is HDFS's default, and so the usual input of one map task.
 const blockSize = 128 << 20
 
-// Run analyzes the inputs of job. A record that would fail the job fails it too.
-func Run(ctx context.Context, job *engine.Job, opt Options) (*Analysis, error) {
-	c := &counter{job: job, reading: job.Reading, query: job.Query}
-	c.reading.Threads = group.Threads(c.reading.Threads, job.Memory)
-	c.totals = group.New(ctx, partial.Counts, c.reading.Threads, job.Memory)
+// Run analyzes the inputs of a job, or what its own mapper makes of them. A record
+// that would fail the job fails it too.
+func Run(ctx context.Context, run *engine.Run, opt Options) (*Analysis, error) {
+	c := &counter{run: run, input: run.Inputs[0], reading: run.Inputs[0].Reading, query: run.Query}
+	c.reducers = cmp.Or(run.Reducers, job.DefaultReducers)
+	c.reading.Threads = group.Threads(c.reading.Threads, run.Budget)
+	c.totals = group.New(ctx, partial.Counts, c.reading.Threads, run.Budget)
 	defer c.totals.Close()
 
 	count, obstacle := c.countRecords, Reason("")
-	if opt.Mapper != nil {
+	if run.Programs.Mapper != "" {
 		count, obstacle = c.countMapped, OwnReducer
-	} else if !job.Query.Combines() {
+	} else if !run.Query.Combines() {
 		obstacle = Distinct
 	}
 	tally, sample, err := count(ctx, opt)
@@ -43,10 +46,10 @@ func Run(ctx context.Context, job *engine.Job, opt Options) (*Analysis, error) {
 		return nil, err
 	}
 
-	job.Progress.Show(func() string { return "weighing the keys" })
+	run.Progress.Show(func() string { return "weighing the keys" })
 	keys := &census{
-		salts:   salt.Options{Reducers: opt.Reducers, Wire: true, ByValue: obstacle == Distinct},
-		records: tally.Records, mapTasks: mapTasks(job.Inputs), hotShare: onePercent,
+		salts:   salt.Options{Reducers: c.reducers, Wire: true, ByValue: obstacle == Distinct},
+		records: tally.Records, mapTasks: mapTasks(c.input.Files), hotShare: onePercent,
 	}
 	if sample != nil {
 		keys.mapTasks = int64(math.Ceil(float64(keys.mapTasks) / sample.factor))
@@ -56,7 +59,8 @@ func Run(ctx context.Context, job *engine.Job, opt Options) (*Analysis, error) {
 	if err != nil {
 		return nil, err
 	}
-	if a.Blank, a.Bad, a.Sample = tally.Blank, tally.Bad, sample; sample != nil {
+	a.Blank, a.Bad, a.Sample = tally.Blank, tally.Bad, sample
+	if sample != nil {
 		sample.Records = a.Records
 		a.extrapolate(sample.factor)
 	}
@@ -73,10 +77,12 @@ func mapTasks(inputs []files.File) (tasks int64) {
 
 // A counter counts the records of each key.
 type counter struct {
-	job     *engine.Job
-	reading input.Reading
-	query   job.Query
-	totals  *group.Totals
+	run      *engine.Run
+	input    engine.Input
+	reducers int
+	reading  input.Reading
+	query    job.Query
+	totals   *group.Totals
 }
 
 // ones makes each partial of a batch a count of one.
@@ -90,19 +96,19 @@ func (c *counter) count() input.Consume {
 }
 
 func (c *counter) countRecords(ctx context.Context, opt Options) (record.Tally, *Sample, error) {
-	if needsSample(c.job.Inputs, opt.Sample) {
-		c.reading.Progress = c.job.Progress.ShowBytes("sampled", opt.Sample)
-		return readSample(ctx, c.reading, c.job.Inputs, opt.Sample, c.reading.Parsing(c.count()))
+	if needsSample(c.input.Files, opt.Sample) {
+		c.reading.Progress = c.run.Progress.ShowBytes("sampled", opt.Sample)
+		return readSample(ctx, c.reading, c.input.Files, opt.Sample, c.reading.Parsing(c.count()))
 	}
-	splits, err := c.job.Splits(ctx, c.reading.Spec)
+	splits, err := c.input.Splits(ctx, c.reading.Spec)
 	if err != nil {
 		return record.Tally{}, nil, err
 	}
-	tally, err := c.countSplits(ctx, c.job.Inputs, splits)
+	tally, err := c.countSplits(ctx, c.input.Files, splits)
 	return tally, nil, err
 }
 
 func (c *counter) countSplits(ctx context.Context, inputs []files.File, splits []input.Split) (record.Tally, error) {
-	c.reading.Progress = c.job.Progress.ShowBytes("read", files.TotalSize(inputs))
+	c.reading.Progress = c.run.Progress.ShowBytes("read", files.TotalSize(inputs))
 	return c.reading.Records(ctx, splits, c.count())
 }

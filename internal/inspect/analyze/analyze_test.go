@@ -51,25 +51,31 @@ func repeat(n int, line func(i int) string) string {
 }
 
 // newJob counts the first field of each line.
-func newJob(t testing.TB, paths ...string) *engine.Job {
+func newJob(t testing.TB, paths ...string) *engine.Run {
 	t.Helper()
 	inputs, err := files.List(paths)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return asking(&engine.Job{Inputs: inputs, Reading: input.Reading{Threads: 2}, Memory: 256 << 20}, "1", "count")
+	return asking(&engine.Run{Inputs: []engine.Input{{Files: inputs, Reading: input.Reading{Threads: 2}}}, Budget: 256 << 20}, "1", "count")
 }
 
 // asking gives a job its key and its aggregate.
-func asking(j *engine.Job, key job.Field, agg string) *engine.Job {
+func asking(j *engine.Run, key job.Field, agg string) *engine.Run {
 	parsed, _ := job.ParseAggregate(agg)
 	j.Query = job.Query{Keys: []job.Field{key}, Aggregates: []job.Aggregate{parsed}}
-	j.Reading.Spec = &record.Spec{Columns: j.Query.Uses()}
+	j.Inputs[0].Reading.Spec = &record.Spec{Columns: j.Query.Uses()}
 	return j
 }
 
-func mustRun(t testing.TB, job *engine.Job, opt Options) *Analysis {
+func mapping(j *engine.Run, mapper string) *engine.Run {
+	j.Programs.Mapper = mapper
+	return j
+}
+
+func mustRun(t testing.TB, job *engine.Run, reducers int, opt Options) *Analysis {
 	t.Helper()
+	job.Reducers = reducers
 	a, err := Run(t.Context(), job, opt)
 	if err != nil {
 		t.Fatal(err)
@@ -109,8 +115,8 @@ func TestFiguresMatchAMap(t *testing.T) {
 			return text + " rest"
 		}))
 		job, reducers := newJob(t, path), 1+rng.IntN(40)
-		job.Memory, job.Reading.Threads = 1<<(16+rng.IntN(12)), 1+rng.IntN(4)
-		a := mustRun(t, job, Options{Reducers: reducers})
+		job.Budget, job.Inputs[0].Reading.Threads = 1<<(16+rng.IntN(12)), 1+rng.IntN(4)
+		a := mustRun(t, job, reducers, Options{})
 
 		if want := slowLoads(counts, reducers); !slices.Equal(a.Unsalted, want) || a.Keys != int64(len(counts)) {
 			t.Fatalf("seed %d: %d keys load %v, want %d and %v", seed, a.Keys, a.Unsalted, len(counts), want)
@@ -139,10 +145,10 @@ func TestFiguresMatchAMap(t *testing.T) {
 func TestManyKeysGiveOneAnswerOnAnyThreads(t *testing.T) {
 	path := write(t, "keys.txt", generate(t, gen.Unique, 2*maxWindowKeys)+generate(t, gen.Zipf, 100_000))
 	job := newJob(t, path)
-	job.Reading.Threads = 4
-	want := mustRun(t, job, Options{Reducers: 64})
-	job.Memory = 2 << 20
-	if got := mustRun(t, job, Options{Reducers: 64}); !reflect.DeepEqual(got, want) {
+	job.Inputs[0].Reading.Threads = 4
+	want := mustRun(t, job, 64, Options{})
+	job.Budget = 2 << 20
+	if got := mustRun(t, job, 64, Options{}); !reflect.DeepEqual(got, want) {
 		t.Errorf("in little memory:\n%+v\nwant\n%+v", got, want)
 	}
 }
@@ -196,7 +202,7 @@ func TestVerdicts(t *testing.T) {
 	} {
 		job := newJob(t, write(t, "in.txt", c.text))
 		asking(job, "1", c.kind.Name+":2")
-		if a := mustRun(t, job, Options{Reducers: c.reducers}); a.Verdict != c.verdict || a.Reason != c.reason {
+		if a := mustRun(t, job, c.reducers, Options{}); a.Verdict != c.verdict || a.Reason != c.reason {
 			t.Errorf("%s: %s (%s), want %s (%s)", name, a.Verdict, a.Reason, c.verdict, c.reason)
 		}
 	}
@@ -204,7 +210,7 @@ func TestVerdicts(t *testing.T) {
 
 func TestMapperSeesItsInputsWhateverTheirNames(t *testing.T) {
 	for _, name := range []string{"a,b.txt", "[x]*?.txt", `{a,b}\.txt`, "}a b,.txt"} {
-		a := mustRun(t, newJob(t, write(t, name, "a b\tx\na b\n\n\tx\n \n")), Options{Reducers: 3, Mapper: &Mapper{Command: "cat"}})
+		a := mustRun(t, mapping(newJob(t, write(t, name, "a b\tx\na b\n\n\tx\n \n")), "cat"), 3, Options{})
 		if got, want := hotShares(a), (map[string]float64{"a b": 0.4, "": 0.4, " ": 0.2}); !maps.Equal(got, want) {
 			t.Errorf("%s: %v, want %v", name, got, want)
 		}

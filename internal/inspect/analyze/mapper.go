@@ -17,18 +17,10 @@ import (
 	"unskew/internal/read/layout"
 	"unskew/internal/read/lines"
 	"unskew/internal/read/record"
-	"unskew/internal/run/engine"
 	"unskew/internal/run/plan"
 	"unskew/internal/storage/files"
 	"unskew/local"
 )
-
-// A Mapper is a user's own Streaming mapper.
-type Mapper struct {
-	Command string
-	Files   []string  // each a path or path#name; scripts that Command names need no entry
-	Log     io.Writer // takes the runner's warnings
-}
 
 // As in Streaming, a key runs up to the first tab, or is the whole line.
 var (
@@ -39,7 +31,7 @@ var (
 
 // countMapped runs the mapper as a map-only job, and counts the keys of its output.
 func (c *counter) countMapped(ctx context.Context, opt Options) (record.Tally, *Sample, error) {
-	own, err := engine.NewOwn(opt.Mapper.Command, "", "", opt.Mapper.Files)
+	own, err := plan.NewOwn(job.Programs{Mapper: c.run.Programs.Mapper, Files: c.run.Programs.Files})
 	if err != nil {
 		return record.Tally{}, nil, err
 	}
@@ -58,9 +50,9 @@ func (c *counter) countMapped(ctx context.Context, opt Options) (record.Tally, *
 	}
 	job := local.Job{
 		Output: filepath.Join(dir, "output"), Mapper: argv.Join(own.Mapper), Reducer: "NONE",
-		Env:         []string{property.Variable("mapreduce.job.reduces") + "=" + strconv.Itoa(opt.Reducers)},
+		Env:         []string{property.Variable("mapreduce.job.reduces") + "=" + strconv.Itoa(c.reducers)},
 		Properties:  map[string]string{"mapreduce.map.maxattempts": "1"},
-		Parallelism: c.job.Reading.Threads, Log: opt.Mapper.Log,
+		Parallelism: c.input.Reading.Threads, Log: opt.Log,
 	}
 	for _, file := range inputs {
 		job.Inputs = append(job.Inputs, literal(file.Path))
@@ -68,7 +60,7 @@ func (c *counter) countMapped(ctx context.Context, opt Options) (record.Tally, *
 	for _, file := range own.Files {
 		job.Files = append(job.Files, plan.FileURI(file.Path, file.Name))
 	}
-	c.job.Progress.Show(func() string { return "running the mapper" })
+	c.run.Progress.Show(func() string { return "running the mapper" })
 	if _, err := local.Run(ctx, job); err != nil {
 		return record.Tally{}, nil, err
 	}
@@ -97,21 +89,21 @@ func (c *counter) mapperInputs(ctx context.Context, name string, budget int64) (
 	if budget == 0 {
 		budget = math.MaxInt64 / 2
 	}
-	descriptions, err := (&input.Reading{}).Describe(ctx, c.job.Inputs)
+	descriptions, err := (&input.Reading{}).Describe(ctx, c.input.Files)
 	if err != nil {
 		return nil, nil, err
 	}
 	misread := false
-	for i, file := range c.job.Inputs {
+	for i, file := range c.input.Files {
 		misread = misread || !descriptions[i].HadoopDecodes(file.Path)
 	}
-	if !misread && !needsSample(c.job.Inputs, budget) {
-		return c.job.Inputs, nil, nil
+	if !misread && !needsSample(c.input.Files, budget) {
+		return c.input.Files, nil, nil
 	}
 	reading := c.reading
 	reading.Threads = 1
 	err = files.WriteFile(name, func(w io.Writer) (err error) {
-		_, sample, err = readSample(ctx, reading, c.job.Inputs, budget, func(_ int, _ *layout.Layout, block *lines.Block) (record.Tally, error) {
+		_, sample, err = readSample(ctx, reading, c.input.Files, budget, func(_ int, _ *layout.Layout, block *lines.Block) (record.Tally, error) {
 			_, err := w.Write(block.Data)
 			return record.Tally{}, err
 		})

@@ -146,7 +146,8 @@ func (s *sampler) readWhile(ctx context.Context, file files.File, blockSize int6
 	reading := s.Reading
 	reading.Threads, reading.BlockSize = 1, int(min(max(blockSize, 256), 128<<10))
 	reading.Sparing, reading.FieldsFound = true, true
-	if _, err = reading.Blocks(ctx, []input.Split{{File: file}}, work); errors.Is(err, errEnough) {
+	_, err = reading.Blocks(ctx, []input.Split{{File: file}}, work)
+	if errors.Is(err, errEnough) {
 		return false, nil
 	}
 	return true, err
@@ -210,7 +211,8 @@ func (s *sampler) pass(layout *layout.Layout, block *lines.Block) (record.Tally,
 // measure returns the stored bytes of the files, and how many inputs are streams.
 func measure(inputs []files.File) (size, streams int64) {
 	for _, file := range inputs {
-		if size += max(file.Size, 0); file.Size < 0 {
+		size += max(file.Size, 0)
+		if file.Size < 0 {
 			streams++
 		}
 	}

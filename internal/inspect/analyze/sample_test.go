@@ -39,7 +39,7 @@ func TestSampleFindsEveryHotKeyOfSortedData(t *testing.T) {
 	})
 	third := len(text) / 7 / 3 * 7
 	for _, paths := range [][]string{{write(t, "all", text)}, {write(t, "a", text[:70]), write(t, "b", text[70:third]), write(t, "c", text[third:])}} {
-		a := mustRun(t, newJob(t, paths...), Options{Reducers: 10, Sample: 100 << 10})
+		a := mustRun(t, newJob(t, paths...), 10, Options{Sample: 100 << 10})
 		if s := a.Sample; !near(float64(a.Records), records, 200) || !near(float64(s.Bytes), 100<<10, 2<<10) || s.StartOnly > 0 {
 			t.Errorf("%d records from %+v", a.Records, s)
 		}
@@ -64,7 +64,7 @@ func TestSampleWeighsAllKindsOfFileAlike(t *testing.T) {
 	for range 20 {
 		paths = append(paths, write(t, "small", keyed("small", 500)))
 	}
-	a := mustRun(t, newJob(t, paths...), Options{Reducers: 10, Sample: 300 << 10})
+	a := mustRun(t, newJob(t, paths...), 10, Options{Sample: 300 << 10})
 	for name, want := range map[string]float64{"plain": 0.3, "packed": 0.4, "wide": 0.2, "small": 0.1} {
 		if got := hotShares(a)[name]; !near(got, want, want/8) {
 			t.Errorf("%s has the share %v, want %v", name, got, want)
@@ -77,7 +77,7 @@ func TestSampleWeighsAllKindsOfFileAlike(t *testing.T) {
 
 func TestSampleOfEverythingIsExact(t *testing.T) {
 	path := write(t, "in", generate(t, gen.Classic, 1000))
-	if a := mustRun(t, newJob(t, path), Options{Reducers: 10, Sample: 1 << 20}); a.Sample != nil || a.Records != 1000 {
+	if a := mustRun(t, newJob(t, path), 10, Options{Sample: 1 << 20}); a.Sample != nil || a.Records != 1000 {
 		t.Errorf("%d records from %+v", a.Records, a.Sample)
 	}
 }
@@ -100,7 +100,7 @@ func TestSampleOfCSVTakesNoRowFromInsideQuotes(t *testing.T) {
 		w.Flush()
 		job := newJob(t, write(t, "in.csv", text.String()))
 		asking(job, "key", "count")
-		a := mustRun(t, job, Options{Reducers: 10, Sample: int64(text.Len() / (2 + rng.IntN(3)))})
+		a := mustRun(t, job, 10, Options{Sample: int64(text.Len() / (2 + rng.IntN(3)))})
 		if !near(hotShares(a)["a"], 0.75, 0.06) || a.Keys != 2 || a.Sample.Unreadable > 0 || !near(float64(a.Records), 3000, 300) {
 			t.Errorf("seed %d: %d records, %d keys, %v, from %+v", seed, a.Records, a.Keys, hotShares(a), a.Sample)
 		}
@@ -120,7 +120,7 @@ func TestSampleOfCSVSurvivesWrongGuesses(t *testing.T) {
 			return "a,plain"
 		})))
 		asking(job, "key", "count")
-		if a := mustRun(t, job, Options{Reducers: 10, Sample: 40 << 10}); hotShares(a)["a"] != 1 {
+		if a := mustRun(t, job, 10, Options{Sample: 40 << 10}); hotShares(a)["a"] != 1 {
 			t.Errorf("%s: %v from %+v", name, hotShares(a), a.Sample)
 		}
 	}
@@ -135,7 +135,7 @@ func TestSampleSaysWhereABadRecordIs(t *testing.T) {
 	} {
 		job := newJob(t, write(t, name, c.text))
 		asking(job, "1", "sum:2")
-		_, err := Run(t.Context(), job, Options{Reducers: 10, Sample: 8 << 10})
+		_, err := Run(t.Context(), job, Options{Sample: 8 << 10})
 		found := regexp.MustCompile(c.place).FindStringSubmatch(fmt.Sprint(err))
 		if found == nil {
 			t.Fatalf("%s: %v", name, err)
@@ -143,8 +143,8 @@ func TestSampleSaysWhereABadRecordIs(t *testing.T) {
 		if at, err := strconv.Atoi(found[len(found)-1]); err == nil && !strings.HasPrefix(c.text[at:], "a bad\n") {
 			t.Errorf("%s: no bad line starts at byte %d", name, at)
 		}
-		job.Reading.Spec.SkipBad = 5000
-		if a := mustRun(t, job, Options{Reducers: 10, Sample: 8 << 10}); a.Bad == 0 {
+		job.Inputs[0].Reading.Spec.SkipBad = 5000
+		if a := mustRun(t, job, 10, Options{Sample: 8 << 10}); a.Bad == 0 {
 			t.Errorf("%s: no bad record was counted", name)
 		}
 	}
@@ -154,7 +154,7 @@ func TestMapperRunsOnASample(t *testing.T) {
 	sorted := strings.SplitAfter(generate(t, gen.Classic, 50_000), "\n")
 	slices.Sort(sorted)
 	job := newJob(t, write(t, "in", strings.Join(sorted, "")))
-	a := mustRun(t, job, Options{Reducers: 10, Sample: 100 << 10, Mapper: &Mapper{Command: `cut -d " " -f 1`}})
+	a := mustRun(t, mapping(job, `cut -d " " -f 1`), 10, Options{Sample: 100 << 10})
 	if !near(hotShares(a)["5"], 0.91, 0.01) || a.Keys != 10 || !near(float64(a.Records), 50_000, 500) || a.Sample.Records > 5000 {
 		t.Errorf("%d records, %v, from %+v", a.Records, hotShares(a), a.Sample)
 	}

@@ -3,22 +3,14 @@ package report
 import (
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"unskew/internal/inspect/analyze"
 	"unskew/internal/inspect/chart"
+	"unskew/internal/job"
 	"unskew/internal/salt"
 	"unskew/internal/storage/files"
 )
-
-// A Job is what a command needs to run the job that was analyzed.
-type Job struct {
-	Inputs []string // as the user gave them
-	Flags  []string // that say how to read them, or which programs to run
-	// Unknown holds the flags that the command needs and the user has not given.
-	Unknown []string
-}
 
 // Advice is a verdict in words.
 type Advice struct {
@@ -31,18 +23,10 @@ type Advice struct {
 func (r *Report) advice() Advice {
 	busiest := fmt.Sprintf("The busiest reducer gets %s the mean", times(r.Unsalted))
 	salted := fmt.Sprintf("Salts take it from %s the mean to %s.", times(r.Unsalted), times(r.Salted))
-	onReducers := []string{"--engine", "local", "--reducers", strconv.Itoa(len(r.Unsalted))}
-	var plain []string // on one machine, the direct engine is fastest
-	if !slices.ContainsFunc(r.Job.Inputs, func(name string) bool { return name == files.Stdin || files.IsLocal(name) }) {
-		onReducers[1] = "hadoop"
-		plain = onReducers
-	}
-	if slices.Contains(r.Job.Flags, "--mapper") {
-		plain = onReducers
-	}
-	a := Advice{Title: "No skew", Command: r.Job.command(plain...)}
+	plain, onReducers := r.suggestions()
+	a := Advice{Title: "No skew", Command: commandFor(plain)}
 	if r.Verdict == analyze.Salt {
-		a = Advice{Title: "Salt the hot keys", Command: r.Job.command(onReducers...)}
+		a = Advice{Title: "Salt the hot keys", Command: commandFor(onReducers)}
 	}
 	switch r.Reason {
 	case analyze.Balanced:
@@ -73,22 +57,54 @@ func (r *Report) advice() Advice {
 		a.Title = "A combiner is enough"
 		a.Text = fmt.Sprintf("%s, but these results can be combined in the mappers, after which none gets more than about %s.",
 			busiest, plural(r.Combined.Max(), "line"))
-		a.Otherwise, a.Alternative = "If the reducers must see every record, salt:", r.Job.command(append(onReducers, "--no-combine")...)
-	case len(r.Job.Unknown) > 0:
-		a.Text += " Give " + strings.Join(r.Job.Unknown, " and ") + " to complete the command."
+		onReducers.NoCombine = true
+		a.Otherwise, a.Alternative = "If the reducers must see every record, salt:", commandFor(onReducers)
+	case len(missingFlags(r.Job)) > 0:
+		a.Text += " Give " + strings.Join(missingFlags(r.Job), " and ") + " to complete the command."
 	}
 	return a
 }
 
-// command returns a line to paste into a shell. For each unknown flag it asks
+// suggestions returns the job as it runs fastest, and as it runs on the reducers that were analyzed.
+func (r *Report) suggestions() (plain, onReducers job.Job) {
+	plain, onReducers = r.Job, r.Job
+	plain.Reducers = 0 // on one machine, the direct engine is fastest
+	onReducers.Engine, onReducers.Reducers = job.Local, len(r.Unsalted)
+	isHere := func(name string) bool { return name == files.Stdin || files.IsLocal(name) }
+	if !slices.ContainsFunc(r.Job.Sources[0].Inputs, isHere) {
+		onReducers.Engine = job.Hadoop
+	}
+	if onReducers.Engine == job.Hadoop || r.Job.Programs.Mapper != "" {
+		plain = onReducers
+	}
+	return plain, onReducers
+}
+
+// missingFlags returns those that a user's own job needs to run, and analyze does not.
+func missingFlags(j job.Job) (missing []string) {
+	if j.Programs.Mapper == "" {
+		return nil
+	}
+	given := j.Values(job.ProgramFlags)
+	for _, flag := range job.ProgramFlags.Flags() {
+		if flag.Takes == job.One && given[flag.Name] == nil {
+			missing = append(missing, flag.String())
+		}
+	}
+	return missing
+}
+
+// commandFor returns a line to paste into a shell. For each missing flag it asks
 // for a variable, so that it stops with a message if it is run as it is.
-func (j Job) command(more ...string) string {
-	inputs, flags := shellWords(j.Inputs), shellWords(slices.Concat(j.Flags, more))
-	for _, flag := range j.Unknown {
+func commandFor(j job.Job) string {
+	const analysisOnly = job.ProcessFlags | job.MemoryFlag
+	names := j.Sources[0].Inputs
+	inputs, flags := shellWords(names), shellWords(j.Args(job.AllFlags&^analysisOnly))
+	for _, flag := range missingFlags(j) {
 		flags = append(flags, flag, fmt.Sprintf(`"${%s:?}"`, strings.ToUpper(strings.TrimLeft(flag, "-"))))
 	}
 	words := slices.Concat(inputs, flags)
-	if slices.ContainsFunc(j.Inputs, func(name string) bool { return name != files.Stdin && strings.HasPrefix(name, "-") }) {
+	if slices.ContainsFunc(names, func(name string) bool { return name != files.Stdin && strings.HasPrefix(name, "-") }) {
 		words = slices.Concat(flags, []string{"--"}, inputs)
 	}
 	return "unskew run " + strings.Join(words, " ")

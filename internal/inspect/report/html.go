@@ -78,12 +78,14 @@ func (r *Report) HTML(w io.Writer) error {
 
 func (r *Report) inputs() string {
 	var names []string
-	for _, name := range r.Job.Inputs[:min(len(r.Job.Inputs), shownInputs)] {
-		if names = append(names, quote(name)); name == "-" {
+	inputs := r.Job.Sources[0].Inputs
+	for _, name := range inputs[:min(len(inputs), shownInputs)] {
+		names = append(names, quote(name))
+		if name == "-" {
 			names[len(names)-1] = "standard input"
 		}
 	}
-	if more := len(r.Job.Inputs) - len(names); more > 0 {
+	if more := len(inputs) - len(names); more > 0 {
 		return fmt.Sprintf("%s and %d more", strings.Join(names, ", "), more)
 	}
 	return strings.Join(names, ", ")

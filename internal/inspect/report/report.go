@@ -10,12 +10,13 @@ import (
 
 	"unskew/internal/inspect/analyze"
 	"unskew/internal/inspect/chart"
+	"unskew/internal/job"
 )
 
 // A Report is an analysis, and the job that it is of.
 type Report struct {
 	*analyze.Analysis
-	Job Job
+	Job job.Job
 }
 
 // count writes a number of records, marked if it is an estimate.

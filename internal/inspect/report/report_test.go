@@ -13,6 +13,7 @@ import (
 	"unicode/utf8"
 
 	"unskew/internal/inspect/analyze"
+	"unskew/internal/job"
 )
 
 var long = strings.Repeat("x", 5000)
@@ -43,7 +44,7 @@ func newReport(reducers int, keys ...string) *Report {
 	for _, text := range keys {
 		a.Hot = append(a.Hot, keyOf(text))
 	}
-	return &Report{a, Job{Inputs: keys}}
+	return &Report{a, job.New(keys...)}
 }
 
 func render(t *testing.T, write func(io.Writer) error) string {
@@ -117,7 +118,9 @@ func TestShellGetsTheWordsBack(t *testing.T) {
 		if shell == "sh" { // which may predate $'…'
 			words = slices.DeleteFunc(slices.Clone(words), func(word string) bool { return strings.HasSuffix(word, "\n") })
 		}
-		command := Job{Inputs: words, Flags: []string{"--key", "a b"}}.command()
+		asked := job.New(words...)
+		asked.Query.Keys = []job.Field{"a b"}
+		command := commandFor(asked)
 		cmd := exec.Command(shell, "-c", `unskew() { printf '%s\0' "$@"; }; `+command)
 		cmd.Dir = t.TempDir()
 		got, err := cmd.Output()

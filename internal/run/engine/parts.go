@@ -1,19 +1,15 @@
 package engine
 
 import (
-	"bufio"
-	"bytes"
 	"cmp"
-	"container/heap"
 	"context"
 	"io"
-	"strings"
 
 	"unskew/internal/read/input"
-	"unskew/internal/read/lines"
 	"unskew/internal/read/record"
+	"unskew/internal/run/plan"
+	"unskew/internal/run/transfer"
 	"unskew/internal/stage"
-	"unskew/internal/storage/codec"
 	"unskew/internal/storage/files"
 	"unskew/internal/storage/manifest"
 )
@@ -28,143 +24,90 @@ const (
 	Unsalted
 )
 
-// Merge turns job's inputs, which are lines of partials, into its rows. The
+// Merge turns r's inputs, which are lines of partials, into its rows. The
 // tally counts each line as a record.
-func Merge(ctx context.Context, job *Job, salts Salts) (record.Tally, error) {
-	sources, query, err := manifest.Find(job.Inputs)
+func Merge(ctx context.Context, r *Run, salts Salts) (record.Tally, error) {
+	partials := r.Inputs[0].Files
+	sources, query, err := manifest.Find(partials)
 	if err == nil {
-		err = sources.CheckSalts(job.Inputs, salts == Salted)
+		err = sources.CheckSalts(partials, salts == Salted)
 	}
 	if err != nil {
 		return record.Tally{}, err
 	}
-	if job.Result.Names == nil {
-		job.Result.Names = query.Names
-	}
-	query.Names = job.Result.Names
+	defer r.Release()
+	lines, err := r.merge(ctx, partials, query, stage.Reducer{Desalt: salts == Salted, DoubtSalts: salts == SaltsUnknown, Sources: sources})
+	return record.Tally{Lines: lines, Records: lines}, err
+}
+
+// merge completes reducer with the job's own settings, and delivers what it makes of a query's partials.
+func (r *Run) merge(ctx context.Context, partials []files.File, query manifest.Query, reducer stage.Reducer) (lines int64, err error) {
+	rows := r.rows(query.Names)
+	query.Names = rows.Names
+	in := Input{partials, input.Reading{Threads: r.Inputs[0].Reading.Threads}}
 	var report stage.ReduceReport
-	err = job.deliver(func() (err error) {
-		reducer := stage.Reducer{Desalt: salts == Salted, DoubtSalts: salts == SaltsUnknown, Sources: sources}
-		if report, err = job.merge(ctx, reducer); err != nil {
+	err = r.deliver(func() error {
+		splits, err := in.Splits(ctx, nil)
+		if err != nil {
+			return err
+		}
+		reducer.Reading, reducer.Memory, reducer.Final = in.Reading, r.Budget, &rows
+		reducer.Reading.Progress = r.Progress.ShowBytes("merged", files.TotalSize(partials))
+		err = r.writePart(files.FirstPart, func(w io.Writer) (err error) {
+			report, err = reducer.Run(ctx, splits, w)
+			return err
+		})
+		if err != nil {
 			return err
 		}
 		if report.Lines > 0 {
 			query.SetShape(report.Shape)
 		}
-		return job.writeManifest(query)
+		return r.writeManifest(query)
 	})
-	return record.Tally{Lines: report.Lines, Records: report.Lines}, err
+	return report.Lines, err
 }
 
-// merge completes reducer with the job's own settings, and runs it.
-func (j *Job) merge(ctx context.Context, reducer stage.Reducer) (report stage.ReduceReport, err error) {
-	splits, err := j.Splits(ctx, nil)
+// Collect delivers the parts in dir, uncompressed: to the output directory one
+// by one, or else to Stdout in the order of their keys. The caller must Release.
+func (r *Run) Collect(ctx context.Context, dir string) error {
+	parts, err := files.Parts(dir)
 	if err != nil {
-		return report, err
-	}
-	reducer.Reading = input.Reading{Threads: j.Reading.Threads, Progress: j.Progress.ShowBytes("merged", files.TotalSize(j.Inputs))}
-	reducer.Memory, reducer.Final = j.Memory, &j.Result
-	err = j.writePart(files.FirstPart, func(w io.Writer) (err error) {
-		report, err = reducer.Run(ctx, splits, w)
 		return err
-	})
-	return report, err
-}
-
-// Publish moves the files that a finished job has written to dir into job's Dir.
-func Publish(job *Job, dir string) error {
-	return job.deliver(func() error { return job.out.Adopt(dir) })
-}
-
-// Collect delivers job's inputs, which are part files, uncompressed: to Dir one
-// by one, and to Stdout in the order of their keys.
-func Collect(ctx context.Context, job *Job) error {
-	return job.deliver(func() error { return job.collect(ctx) })
-}
-
-func (j *Job) collect(ctx context.Context) error {
-	if j.Dir == "" {
-		return j.writePart("", func(w io.Writer) error { return interleave(j.Inputs, w) })
 	}
-	for _, part := range j.Inputs {
-		if err := j.writePart(plainName(part), func(w io.Writer) error { return copyPart(ctx, w, part) }); err != nil {
-			return err
+	return r.deliver(func() error {
+		if r.out == nil {
+			return r.writePart("", func(w io.Writer) error { return transfer.Interleave(parts, w) })
 		}
-	}
-	return nil
-}
-
-// interleave merges parts by key. Each part's own order stays, whatever it is.
-func interleave(parts []files.File, w io.Writer) error {
-	var open cursors
-	for _, part := range parts {
-		if part.Size == 0 {
-			continue
-		}
-		source, err := openPart(part)
-		if err != nil {
-			return err
-		}
-		defer source.Close()
-		c := &cursor{Scanner: bufio.NewScanner(source)}
-		if c.Buffer(make([]byte, min(part.Size+1, 128<<10)), 1<<30); c.next() {
-			heap.Push(&open, c)
-		} else if c.Err() != nil {
-			return c.Err()
-		}
-	}
-	out := bufio.NewWriterSize(w, 256<<10)
-	for len(open) > 0 {
-		c := open[0]
-		if _, err := out.Write(append(append(out.AvailableBuffer(), c.Bytes()...), '\n')); err != nil {
-			return err
-		}
-		if c.next() {
-			heap.Fix(&open, 0)
-		} else if heap.Pop(&open); c.Err() != nil {
-			return c.Err()
-		}
-	}
-	return out.Flush()
-}
-
-type cursor struct {
-	*bufio.Scanner
-	key []byte
-}
-
-func (c *cursor) next() bool {
-	more := c.Scan()
-	c.key, _, _ = bytes.Cut(c.Bytes(), []byte{'\t'})
-	return more
-}
-
-type cursors []*cursor
-
-func (h cursors) Len() int           { return len(h) }
-func (h cursors) Less(i, j int) bool { return bytes.Compare(h[i].key, h[j].key) < 0 }
-func (h cursors) Swap(i, j int)      { h[i], h[j] = h[j], h[i] }
-func (h *cursors) Push(c any)        { *h = append(*h, c.(*cursor)) }
-func (h *cursors) Pop() any          { *h = (*h)[:len(*h)-1]; return nil }
-
-// KeepBOM prepares part files for another job. Hadoop drops a byte order mark at
-// the start of a file, so a part whose first key starts with those bytes is
-// given one to drop.
-func KeepBOM(ctx context.Context, parts []files.File) error {
-	for _, part := range parts {
-		head, err := firstBytes(part, len(lines.BOM))
-		if err == nil && head == lines.BOM {
-			err = files.WriteFile(strings.TrimSuffix(part.Path, codec.Suffix(part.Path))+"-bom", func(w io.Writer) error {
-				_, err := io.WriteString(w, lines.BOM)
-				return cmp.Or(err, copyPart(ctx, w, part))
-			})
-			if err == nil {
-				err = files.RemoveAll(part.Path)
+		for _, part := range parts {
+			if err := r.copyPart(ctx, part); err != nil {
+				return err
 			}
 		}
-		if err != nil {
-			return err
-		}
+		return nil
+	})
+}
+
+func (r *Run) copyPart(ctx context.Context, part files.File) error {
+	return r.writePart(transfer.PlainName(part), func(w io.Writer) error { return transfer.CopyPart(ctx, w, part) })
+}
+
+// Publish moves the files that a finished job has written to dir into the output
+// directory. It undoes compression that the user did not ask for. The caller must Release.
+func (r *Run) Publish(ctx context.Context, dir string) error {
+	parts, err := files.Parts(dir)
+	if err != nil {
+		return err
 	}
-	return nil
+	return r.deliver(func() error {
+		for _, part := range parts {
+			if !transfer.IsCompressed(part) || plan.WantsCompression(r.Properties) {
+				continue
+			}
+			if err := cmp.Or(r.copyPart(ctx, part), files.RemoveAll(part.Path)); err != nil {
+				return err
+			}
+		}
+		return r.out.Adopt(dir)
+	})
 }

@@ -3,7 +3,6 @@ package engine
 import (
 	"context"
 	"errors"
-	"io"
 	"sync"
 
 	"unskew/internal/job"
@@ -17,25 +16,22 @@ import (
 
 // A probe reads a request's inputs for its plan. A stream is read from its copy,
 // and in a dry run, which has made none, not at all.
-type probe struct {
-	ctx context.Context
-	*plan.Request
-}
+type probe struct{ ctx context.Context }
 
 // nearest returns the cheapest file with an input's bytes.
-func nearest(in plan.Input) files.File {
-	if in.Source.Size < 0 {
+func nearest(in *plan.Input) files.File {
+	if in.IsStream() {
 		return in.File
 	}
 	return in.Source
 }
 
-func (p probe) Cut(size int64) ([]input.Split, error) {
-	list, forTasks := make([]files.File, len(p.Inputs)), map[string]files.File{}
-	for i, in := range p.Inputs {
+func (p probe) Cut(source *plan.Source, size int64) ([]input.Split, error) {
+	list, forTasks := make([]files.File, len(source.Inputs)), map[string]files.File{}
+	for i, in := range source.Inputs {
 		list[i], forTasks[nearest(in).Path] = nearest(in), in.File
 	}
-	splits, err := p.Reading.Plan(p.ctx, list, input.Cut{Size: size, CSV: true})
+	splits, err := source.Reading.Plan(p.ctx, list, input.Cut{Size: size, CSV: true})
 	for i := range splits {
 		splits[i].File = forTasks[splits[i].File.Path]
 	}
@@ -43,33 +39,47 @@ func (p probe) Cut(size int64) ([]input.Split, error) {
 }
 
 // describe reads the start of each of the user's files.
-func (d *Driver) describe(ctx context.Context) ([]input.Description, error) {
-	reading := d.Reading
-	if d.Options.Own != nil { // the user's mapper finds the fields
-		reading.Spec = nil
+func (d *Driver) describe(ctx context.Context, in Input) ([]input.Description, error) {
+	if d.isOwn() {
+		in.Reading.Spec = nil // the user's mapper finds the fields
+		return in.Reading.Describe(ctx, in.Files)
 	}
-	return reading.Describe(ctx, d.Inputs)
+	descriptions, err := in.Reading.Describe(ctx, in.Files)
+	if err != nil {
+		return nil, err
+	}
+	return descriptions, tryReading(ctx, in.Reading, in.Files)
 }
 
-// describeCopy reads the start of a stream, once it has been copied.
-func (d *Driver) describeCopy(ctx context.Context, in *plan.Input) error {
-	if d.Options.Own != nil {
-		return nil
+// describeStreams reads the size and the start of each stream, once it has been copied.
+func (d *Driver) describeStreams(ctx context.Context, source *plan.Source) error {
+	for _, in := range source.Inputs {
+		if !in.IsStream() {
+			continue
+		}
+		copied, err := files.Stat(in.Path)
+		if err != nil {
+			return err
+		}
+		in.Size = copied.Size
+		if d.isOwn() {
+			continue
+		}
+		described, err := (&input.Reading{Spec: source.Reading.Spec}).Describe(ctx, []files.File{in.File})
+		if err != nil {
+			return err
+		}
+		in.Description = described[0]
+		source.Reading.Survey.AddStream(in.Source, in.Layout)
 	}
-	described, err := (&input.Reading{Spec: d.Reading.Spec}).Describe(ctx, []files.File{in.File})
-	if err != nil {
-		return err
-	}
-	in.Description = described[0]
-	d.Reading.Survey.AddStream(in.Source, in.Layout)
 	return nil
 }
 
 // FindFields reads JSON until it has met each of the job's fields, which mostly
 // takes one block. No task can tell a misspelt field from one that its split lacks.
-func (p probe) FindFields() (bool, error) {
+func (p probe) FindFields(source *plan.Source) (bool, error) {
 	var json []files.File
-	for _, in := range p.Inputs {
+	for _, in := range source.Inputs {
 		if in.Layout == nil {
 			return false, nil
 		}
@@ -77,7 +87,7 @@ func (p probe) FindFields() (bool, error) {
 			json = append(json, nearest(in))
 		}
 	}
-	reading := p.Reading
+	reading := source.Reading
 	reading.Survey = nil
 	var mu sync.Mutex
 	var total record.Tally
@@ -99,17 +109,6 @@ func (p probe) FindFields() (bool, error) {
 }
 
 var errEnough = errors.New("enough has been read")
-
-// firstBytes returns up to n bytes from the start of a file.
-func firstBytes(file files.File, n int) (string, error) {
-	stored, err := file.Open(0)
-	if err != nil {
-		return "", err
-	}
-	defer stored.Close()
-	head, err := io.ReadAll(io.LimitReader(stored, int64(n)))
-	return string(head), err
-}
 
 // tryReading reads the first block of the first file, so that a wrong column or
 // format costs no upload and no job.

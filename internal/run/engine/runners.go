@@ -42,18 +42,14 @@ func CheckStage(program string) error {
 
 func scratchName() string { return "unskew-" + strings.ToLower(rand.Text()[:12]) }
 
-// Local returns the runner of the local engine, for that many tasks at once.
-func Local(slots int) (Runner, error) {
-	self, err := Self()
-	if err != nil {
-		return nil, err
-	}
+// Local returns the runner of the local engine, for that many tasks at once. Self is the path of unskew.
+func Local(self string, slots int) (Runner, error) {
 	if strings.ContainsAny(os.TempDir(), ",{}") {
 		return nil, fmt.Errorf("a Streaming job cannot name files in %s; set TMPDIR to a path without commas or braces", os.TempDir())
 	}
 	return localRunner{plan.Site{
 		Submit: func(args []string) []string { return append([]string{self, "streaming"}, args...) },
-		Slots:  slots, Scratch: filepath.Join(os.TempDir(), scratchName()), Programs: filepath.Dir(self), Driver: self,
+		Slots:  slots, Scratch: filepath.Join(os.TempDir(), scratchName()), StagesDir: filepath.Dir(self), Self: self,
 	}}, nil
 }
 
@@ -70,7 +66,8 @@ func (localRunner) run(ctx context.Context, d *Driver, job plan.Job) (JobStats, 
 	parsed.Log = d.Log
 	result, err := local.Run(ctx, parsed)
 	if failed, ok := errors.AsType[*local.TaskError](err); ok {
-		if failed.Status = ""; job.Maps > 0 { // neither would tell the user anything
+		failed.Status = "" // which would tell the user nothing
+		if job.Maps > 0 {  // nor would the file of ranges
 			failed.Input = ""
 		}
 	}
@@ -82,11 +79,7 @@ func (localRunner) run(ctx context.Context, d *Driver, job plan.Job) (JobStats, 
 
 // Hadoop returns the runner for the cluster of Hadoop's configuration. Arch is
 // the GOARCH of its nodes, or empty if the user has not said.
-func Hadoop(ctx context.Context, arch string) (Runner, error) {
-	self, err := Self()
-	if err != nil {
-		return nil, err
-	}
+func Hadoop(ctx context.Context, self, arch string) (Runner, error) {
 	programs, err := linuxPrograms(filepath.Dir(self), arch)
 	if err != nil {
 		return nil, err
@@ -100,8 +93,8 @@ func Hadoop(ctx context.Context, arch string) (Runner, error) {
 		return nil, fmt.Errorf("the cluster's fs.defaultFS is %s, but this engine keeps its temporary files on HDFS; point HADOOP_CONF_DIR at a configuration that has it", cluster.FS)
 	}
 	return hadoopRunner{client, plan.Site{
-		Cluster: &cluster, Config: client.Config, Submit: client.Command,
-		Slots: cluster.Slots, Scratch: files.Join(cluster.Home, "."+scratchName()), Programs: programs, Driver: self,
+		Cluster: &plan.Cluster{DataNodes: cluster.DataNodes, LightJVM: yarn.LightJVM}, Config: client.Config, Submit: client.Command,
+		Slots: cluster.Slots, Scratch: files.Join(cluster.Home, "."+scratchName()), StagesDir: programs, Self: self,
 	}}, nil
 }
 

@@ -1,6 +1,15 @@
 package engine
 
-import "unskew/internal/read/record"
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"unskew/internal/hadoop/partition"
+	"unskew/internal/inspect/chart"
+	"unskew/internal/read/record"
+	"unskew/internal/salt"
+)
 
 // Stats are the figures of a run. Users' programs read them as JSON.
 type Stats struct {
@@ -25,6 +34,18 @@ const (
 )
 
 // Stats returns the figures of a job that has run, and has read tally.
-func (j *Job) Stats(tally record.Tally) Stats {
-	return Stats{Read: tally.Records + tally.Bad, Skipped: tally.Bad, Blank: tally.Blank, Jobs: append([]JobStats{}, j.ran...)}
+func (r *Run) Stats(tally record.Tally) Stats {
+	return Stats{Read: tally.Records + tally.Bad, Skipped: tally.Bad, Blank: tally.Blank, Jobs: append([]JobStats{}, r.ran...)}
+}
+
+func describeLoads(loads []int64) string {
+	const mostListed = 12
+	if most := slices.Max(loads); most < salt.MinLines { // too few for their ratio to matter
+		return fmt.Sprintf("the busiest of %d reducers had only %d line(s)", len(loads), most)
+	}
+	text := fmt.Sprintf("the busiest of %d reducers had %.2f times the mean", len(loads), partition.Imbalance(loads))
+	if len(loads) > mostListed {
+		return fmt.Sprintf("%s (from %s to %s lines)", text, chart.Number(slices.Min(loads)), chart.Number(slices.Max(loads)))
+	}
+	return fmt.Sprintf("%s (lines: %s)", text, strings.Trim(fmt.Sprint(loads), "[]"))
 }

@@ -14,20 +14,19 @@ import (
 // A Job is one Streaming job.
 type Job struct {
 	Name       string
-	Properties []string  // name=value; of two for one name the later wins
-	Needs      []Shipped // in each task's directory
-	Files      []string  // the same, as -files takes them
-	Inputs     []string  // Hadoop's patterns
+	Properties []string // name=value; of two for one name the later wins
+	Files      []string // as -files takes them
+	Inputs     []string // Hadoop's patterns
 	Output     string
 
 	Mapper, Reducer []string // as words
 	Maps            int      // how many lines of ranges it reads, if it does
 	Reducers        int
 
-	// Optional says that the driver may end with MergeSalted in this job's
-	// place, if the parts of the job before turn out small.
-	Optional bool
+	writesRows bool // its parts become the output
 }
+
+func (j Job) readsRanges() bool { return j.Maps > 0 }
 
 func (r *Request) newJob(number int) Job {
 	return Job{Name: fmt.Sprint("job ", number), Output: files.Join(r.Scratch, fmt.Sprint("job", number))}
@@ -45,7 +44,7 @@ func (j Job) Args() (args []string) {
 	if len(j.Files) > 0 {
 		args = append(args, "-files", strings.Join(j.Files, ","))
 	}
-	if j.Maps > 0 {
+	if j.readsRanges() {
 		args = append(args, "-inputformat", "org.apache.hadoop.mapred.lib.NLineInputFormat")
 	}
 	for _, input := range j.Inputs {

@@ -1,18 +1,20 @@
-// Package plan decides which Streaming jobs give a request's rows.
+// Package plan decides which Streaming jobs give a job's rows.
 //
-// A Plan is a plain value. The local and hadoop engines carry it out, and
-// Script prints it as shell commands that do the same. It has a second job only
-// where that brings something.
+// A Plan is one list of steps. Run does them, and Script prints them as shell
+// commands that do the same. It has a second job only where that brings something.
 package plan
 
 import (
+	"context"
+	"path"
 	"slices"
-	"strconv"
+	"strings"
+	"sync/atomic"
 
 	"unskew/internal/job"
-	"unskew/internal/output"
-	"unskew/internal/read/input"
+	"unskew/internal/run/transfer"
 	"unskew/internal/storage/files"
+	"unskew/internal/storage/manifest"
 )
 
 // The programs that a plan may ship.
@@ -25,200 +27,178 @@ const (
 
 // The hidden commands of unskew that plans call.
 const (
-	MapRanges   = "map-ranges"
-	MapOwn      = "map-own"
-	ReduceOwn   = "reduce-own"
-	Unescape    = "unescape"
-	KeepBOM     = "keep-bom"
-	Collect     = "collect"
-	Publish     = "publish"
-	Identify    = "identify"
-	CheckInputs = "check-inputs"
-	Decompress  = "decompress"
+	MapRanges    = "map-ranges"
+	MapOwn       = "map-own"
+	ReduceOwn    = "reduce-own"
+	Unescape     = "unescape"
+	KeepBOM      = "keep-bom"
+	PartsSize    = "parts-size"
+	Collect      = "collect"
+	Publish      = "publish"
+	CheckInputs  = "check-inputs"
+	CheckOutput  = "check-output"
+	CheckSkipped = "check-skipped"
+	Decompress   = "decompress"
 )
-
-// Options are the user's wishes for the Streaming jobs. Zero leaves a choice to the plan.
-type Options struct {
-	Own        *Own // replaces the built-in stages
-	Reducers   int
-	SplitSize  int64
-	NoCombine  bool
-	Hot        []string
-	Salts      int
-	Memory     int64    // of each process
-	Tasks      int      // at once, on the local engine
-	Properties []string // name=value
-}
-
-// Own is a user's own job: three commands as words, and the files they need.
-type Own struct {
-	Mapper, Reducer, Merge []string
-	Files                  []Shipped
-}
-
-// A Shipped file or directory appears under Name in each task's directory.
-type Shipped struct {
-	Path, Name string
-	IsDir      bool
-}
 
 // A Request is a job and the place to run it.
 type Request struct {
-	Options
+	job.Job // its Output.Dir means the same in any working directory
 	Site
-	Inputs    []Input
-	Reading   input.Reading
-	Query     job.Query
-	Result    output.Options
-	Dir       string // for the rows; empty for standard output
-	Overwrite bool
+	Own    *Own      // made from its Programs, if it has any
+	Placed []*Source // one for each of its Sources
 }
 
-// ReadInPlace returns the inputs that tasks read where the user keeps them.
-func (r *Request) ReadInPlace() (list []files.File) {
-	for _, in := range r.Inputs {
-		if !in.IsCopy {
-			list = append(list, in.File)
-		}
-	}
-	return list
-}
-
-// A Plan is carried out in the order of its fields, once the inputs are in place.
+// A Plan is made in two stages, since a run must copy a stream to know its size
+// and format: Begin, and then Complete. The steps of Begin may run in between.
 type Plan struct {
-	Uploads []Upload
-	Ranges  string // if any, the content of the first job's input
-	Jobs    []Job
-	Ending  Ending
-	Reasons []string // for the user
+	*Request
+	Shipped []Shipped // for every task, besides our programs; a step before Complete may make one
+	Stages  []string  // the paths of our programs that the jobs need
+	Reasons []string  // for the user
+
+	steps []Step
+	done  int // how many have run
 }
 
-// An Upload puts a file where the cluster can fetch it.
-type Upload struct {
-	Shipped
-	To string
+// A Step is one thing that a plan does. Its two methods stand side by side, and a
+// command that Print names calls the function that Do calls.
+type Step interface {
+	Do(ctx context.Context, d Driver) error
+	Print(s *Script)
 }
 
-// An Ending is what the driver does with the last job's parts.
-type Ending int
+// A Driver does for the steps what needs a runner or the user's output.
+type Driver interface {
+	// Claim takes the output directory, until one of the last three methods has filled it.
+	Claim() error
+	// Temporary has a directory removed at the end.
+	Temporary(dir string)
+	// ShowBytes shows progress, which the caller counts.
+	ShowBytes(verb string) *atomic.Int64
+	// Submit runs a job, and returns how many bad records it skipped.
+	Submit(ctx context.Context, job Job) (skipped int64, err error)
 
-// The endings.
-const (
-	Merge       Ending = iota // they are partials
-	MergeSalted               // they are partials with salted keys
-	Gather                    // they are rows, but not where the user wants them
-	InPlace                   // nothing: the job has written Request.Dir
-)
+	// Merge, Collect and Publish deliver the parts in dir, as the commands of their names do.
+	Merge(ctx context.Context, dir string, salted bool) error
+	Collect(ctx context.Context, dir string) error
+	Publish(ctx context.Context, dir string) error
+}
 
-// Modest is the most input whose partials are left to the driver. Merging that
-// much takes it no longer than a round of reducers takes to start and shuffle.
-const Modest = 4 << 30
+// Begin starts the plan for r, with the steps that depend on no input's content.
+func Begin(r *Request) *Plan {
+	p := &Plan{Request: r}
+	if r.Own != nil {
+		p.Shipped = slices.Clone(r.Own.Files)
+	}
+	if r.Output.Dir != "" {
+		p.Add(claimOutput{})
+	}
+	p.Add(makeScratch{r.Scratch})
+	for _, in := range r.Inputs() {
+		if in.IsStream() {
+			p.Add(copyFiles{"copied", []transfer.Copy{in.copy()}})
+		}
+	}
+	return p
+}
 
-// New makes the plan for r.
-func New(r *Request, probe Probe) (*Plan, error) {
-	p := &Plan{}
-	first := r.newJob(1)
-	ranges, err := r.planInput(p, &first, probe)
+// Add appends steps.
+func (p *Plan) Add(steps ...Step) { p.steps = append(p.steps, steps...) }
+
+// Run does the steps that have not been done.
+func (p *Plan) Run(ctx context.Context, d Driver) error {
+	steps := p.steps[p.done:]
+	p.done = len(p.steps)
+	return doAll(ctx, d, steps)
+}
+
+func doAll(ctx context.Context, d Driver, steps []Step) error {
+	for _, step := range steps {
+		if err := step.Do(ctx, d); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Complete adds the jobs, with all that must come before and after them.
+func (p *Plan) Complete(probe Probe) error {
+	first := p.newJob(1)
+	ranges, err := p.planInput(&first, probe)
+	if err != nil {
+		return err
+	}
+	outline := p.outline(first)
+	if outline.ending == inPlace {
+		last := &outline.jobs[len(outline.jobs)-1]
+		last.Output, last.writesRows = p.draftDir(), true
+	}
+	var uploads []transfer.Copy
+	for i := range outline.jobs {
+		uploads = p.ship(&outline.jobs[i], uploads)
+		if err := p.configure(&outline.jobs[i]); err != nil {
+			return err
+		}
+	}
+	p.addInputs(uploads, ranges)
+	p.addJobs(outline)
+	return nil
+}
+
+// draftDir is where reducers write the rows. The output must not look finished
+// before all is checked, and an earlier one must stay until then.
+func (r *Request) draftDir() string {
+	return files.Beside(r.Output.Dir, "."+strings.TrimPrefix(path.Base(r.Scratch), ".")+"-output")
+}
+
+// addInputs fills the scratch directory.
+func (p *Plan) addInputs(uploads []transfer.Copy, ranges string) {
+	var copies []transfer.Copy
+	for _, in := range p.Inputs() {
+		if in.IsCopy && !in.IsStream() {
+			copies = append(copies, in.copy())
+		}
+	}
+	if len(copies)+len(uploads) > 0 {
+		p.Add(copyFiles{"uploaded", slices.Concat(copies, uploads)})
+	}
+	if ranges != "" {
+		p.Add(writeFile{p.rangesPath(), ranges})
+	}
+}
+
+func (p *Plan) addJobs(o outline) {
+	first := o.jobs[0]
+	p.Add(submit{first, p.Sources[0].SkipBad})
+	// Hadoop does not notice when a file that it reads is replaced.
+	if listed := p.readInPlace(); !first.readsRanges() && len(listed) > 0 {
+		p.Add(checkUnchanged(listed))
+	}
+	if len(o.jobs) == 1 {
+		p.Add(p.end(o.ending, first.Output)...)
+		return
+	}
+	second := o.jobs[1]
+	rest := append([]Step{keepBOM{first.Output}, submit{job: second}}, p.end(o.ending, second.Output)...)
+	if o.secondIsOptional {
+		rest = []Step{ifSmall{first.Output, p.bigInput() / smallPartsDivisor, p.end(mergeSalted, first.Output), rest}}
+	}
+	p.Add(rest...)
+}
+
+// end returns the steps that deliver the parts in dir.
+func (p *Plan) end(how ending, dir string) []Step {
 	switch {
-	case err != nil:
-		return nil, err
-	case r.Own != nil:
-		r.planOwn(p, first)
-	default:
-		r.planStages(p, first, ranges)
+	case how == gather:
+		return []Step{collect{dir}}
+	case how != inPlace:
+		return []Step{merge{dir, how == mergeSalted}}
+	case p.Own != nil:
+		return []Step{publish{dir}}
 	}
-	if p.Ending == InPlace {
-		p.Jobs[len(p.Jobs)-1].Output = r.Dir
-	}
-	for i := range p.Jobs {
-		r.ship(p, &p.Jobs[i])
-		if err := r.configure(&p.Jobs[i]); err != nil {
-			return nil, err
-		}
-	}
-	return p, nil
-}
-
-func (r *Request) planStages(p *Plan, first Job, ranges bool) {
-	if first.Mapper = []string{Saltmapper}; ranges {
-		first.Mapper = []string{Unskew, MapRanges}
-	}
-	first.Mapper = slices.Concat(first.Mapper, r.mapperArgs(ranges), r.saltArgs(), r.memoryArgs())
-	first.Reducer, first.Reducers = r.sumreducer(), r.reducers()
-	if r.NoCombine {
-		first.Mapper = append(first.Mapper, "--no-combine")
-	}
-	distinct, big := !r.Query.Combines(), r.Cluster != nil && r.size() > Modest
-	if distinct && r.Hot == nil {
-		first.Mapper = append(first.Mapper, "--salt-by-value")
-		if !r.Result.Partials { // which must keep the values
-			first.Reducer = r.sumreducer("--count-distinct")
-		}
-	}
-
-	switch asked := r.NoCombine || r.Hot != nil; {
-	case asked || distinct && big:
-		second := r.secondJob(first, []string{Desaltmapper}, r.sumreducer())
-		if second.Optional = !asked; r.Cluster != nil && !big {
-			second.Reducers = 1
-		}
-		p.Jobs = []Job{first, second}
-		p.because("job 1 spreads hot keys over the reducers, and job 2 brings their shares together")
-	case distinct:
-		p.Jobs, p.Ending = []Job{first}, MergeSalted
-		p.because("one job deals the values over the reducers, and the driver brings their shares together")
-	default:
-		first.Mapper = append(first.Mapper, "--no-salt")
-		if r.Cluster != nil && !big && r.Reducers == 0 {
-			first.Reducer, first.Reducers = nil, 0
-		}
-		p.Jobs = []Job{first}
-		p.because("one job will do: mappers that combine leave no skew for salts to cure")
-	}
-	if big && r.canWrite() && r.Result.Top == 0 && r.Result.Format == output.TSV {
-		p.Ending = InPlace
-		if !r.Result.Partials {
-			p.Jobs[len(p.Jobs)-1].Reducer = r.sumreducer("--final")
-		}
-	}
-}
-
-// planOwn gives job 2 the reducers of job 1, so that its part files are those
-// of the job without salts.
-func (r *Request) planOwn(p *Plan, first Job) {
-	first.Mapper = slices.Concat([]string{Unskew, MapOwn}, r.saltArgs(), r.memoryArgs(), []string{"--"}, r.Own.Mapper)
-	first.Reducer, first.Reducers = append([]string{Unskew, ReduceOwn, "--"}, r.Own.Reducer...), r.reducers()
-	p.Jobs, p.Ending = []Job{first, r.secondJob(first, []string{"cat"}, r.Own.Merge)}, Gather
-	p.because("job 1 runs the reducer on each share of a key, and job 2 merges what it prints")
-	if r.canWrite() {
-		p.Ending = InPlace
-	}
-}
-
-func (r *Request) secondJob(first Job, mapper, reducer []string) Job {
-	job := r.newJob(2)
-	job.Inputs, job.Mapper, job.Reducer, job.Reducers = []string{files.Pattern(first.Output)}, mapper, reducer, first.Reducers
-	job.set("mapreduce.job.maps", 1)
-	return job
-}
-
-func (r *Request) sumreducer(flags ...string) []string {
-	return slices.Concat([]string{Sumreducer, "--sorted"}, flags, r.memoryArgs())
-}
-
-func (r *Request) saltArgs() (args []string) {
-	for _, key := range r.Hot {
-		args = append(args, "--hot="+key)
-	}
-	if r.Salts > 0 {
-		args = append(args, "--salts", strconv.Itoa(r.Salts))
-	}
-	return args
-}
-
-// canWrite reports whether a job can write to the user's directory.
-func (r *Request) canWrite() bool {
-	return r.Dir != "" && (r.Cluster == nil || !files.IsLocal(r.Dir) && r.canName(r.Dir))
+	described := manifest.New(manifest.QueryOf(p.Query), p.Output.Rows)
+	return []Step{writeFile{files.Join(dir, files.ManifestName), described.Text()}, publish{dir}}
 }
 
 func (p *Plan) because(reason string) { p.Reasons = append(p.Reasons, reason) }

@@ -2,15 +2,14 @@ package plan
 
 import (
 	"math/rand/v2"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
 
 	"unskew/internal/hadoop/argv"
 	"unskew/internal/hadoop/conf"
-	"unskew/internal/hadoop/yarn"
 	"unskew/internal/job"
-	"unskew/internal/output"
 	"unskew/internal/read/input"
 	"unskew/internal/read/layout"
 	"unskew/internal/read/record"
@@ -53,9 +52,9 @@ func TestAnyWordsReachATask(t *testing.T) {
 }
 
 // evenProbe cuts files without reading them.
-type evenProbe struct{ *Request }
+type evenProbe struct{}
 
-func (p evenProbe) FindFields() (bool, error) { return false, nil }
+func (evenProbe) FindFields(*Source) (bool, error) { return false, nil }
 
 // describe makes up a file of one header or record, by its name.
 func describe(t *testing.T, query job.Query, name string) []input.Description {
@@ -67,8 +66,8 @@ func describe(t *testing.T, query job.Query, name string) []input.Description {
 	return []input.Description{{Layout: found, Codec: compression, UTF16: strings.Contains(name, "utf16")}}
 }
 
-func (p evenProbe) Cut(size int64) (splits []input.Split, _ error) {
-	for _, in := range p.Inputs {
+func (evenProbe) Cut(source *Source, size int64) (splits []input.Split, _ error) {
+	for _, in := range source.Inputs {
 		for start := int64(0); start < in.Size; start += size {
 			splits = append(splits, input.Split{File: in.File, Start: start, End: min(start+size, in.Size), Layout: &layout.Layout{}})
 		}
@@ -79,93 +78,104 @@ func (p evenProbe) Cut(size int64) (splits []input.Split, _ error) {
 func TestPlans(t *testing.T) {
 	const gib = 1 << 30
 	distinct := func(r *Request) { r.Query.Aggregates[0] = job.Aggregate{Kind: aggregate.Distinct, Field: "2"} }
-	partials := func(r *Request) { r.Result.Partials = true }
+	partials := func(r *Request) { r.Output.Partials = true }
 	local := func(r *Request) { r.Cluster = nil }
-	toHDFS := func(r *Request) { r.Dir = "hdfs://nn/out" }
+	toHDFS := func(r *Request) { r.Output.Dir = "hdfs://nn/out" }
 	for name, c := range map[string]struct {
 		path    string
 		size    int64
 		changes []func(*Request)
-		jobs    string
-		ending  Ending
+		steps   string
 	}{
-		"modest":         {"hdfs://nn/a", gib, nil, "saltmapper --format text --no-salt", Merge},
-		"big":            {"hdfs://nn/a", 9 * gib, nil, "saltmapper --format text --no-salt | sumreducer --sorted", Merge},
-		"big, to HDFS":   {"hdfs://nn/a", 9 * gib, []func(*Request){toHDFS}, "saltmapper --format text --no-salt | sumreducer --sorted --final", InPlace},
-		"big, top":       {"hdfs://nn/a", 9 * gib, []func(*Request){toHDFS, func(r *Request) { r.Result.Top = 1 }}, "saltmapper --format text --no-salt | sumreducer --sorted", Merge},
-		"reducers":       {"hdfs://nn/a", 1, []func(*Request){func(r *Request) { r.Reducers = 3 }}, "saltmapper --format text --no-salt | sumreducer --sorted", Merge},
-		"local":          {"/a.log.gz", 1, []func(*Request){local}, "saltmapper --format text --no-salt | sumreducer --sorted", Merge},
-		"no combining":   {"/a", 1, []func(*Request){local, func(r *Request) { r.NoCombine = true }}, "saltmapper --format text --no-combine | sumreducer --sorted; desaltmapper | sumreducer --sorted", Merge},
-		"distinct":       {"hdfs://nn/a", 1, []func(*Request){distinct}, "saltmapper --agg distinct:2 --format text --salt-by-value | sumreducer --sorted --count-distinct", MergeSalted},
-		"big distinct":   {"hdfs://nn/a", 9 * gib, []func(*Request){distinct, toHDFS}, "saltmapper --agg distinct:2 --format text --salt-by-value | sumreducer --sorted --count-distinct; desaltmapper | sumreducer --sorted --final", InPlace},
-		"partials":       {"hdfs://nn/a", 1, []func(*Request){distinct, partials}, "saltmapper --agg distinct:2 --format text --salt-by-value | sumreducer --sorted", MergeSalted},
-		"big partials":   {"hdfs://nn/a", 9 * gib, []func(*Request){distinct, partials, toHDFS}, "saltmapper --agg distinct:2 --format text --salt-by-value | sumreducer --sorted; desaltmapper | sumreducer --sorted", InPlace},
-		"all replicas":   {"hdfs://nn/a", 1, []func(*Request){func(r *Request) { r.Cluster.DataNodes = 3 }}, "unskew map-ranges --no-salt", Merge},
-		"unknown nodes":  {"hdfs://nn/a", 1, []func(*Request){func(r *Request) { r.Cluster.DataNodes = 0 }}, "saltmapper --format text --no-salt", Merge},
-		"uploaded":       {"/a", 1, nil, "unskew map-ranges --no-salt", Merge},
-		"csv":            {"hdfs://nn/a.CSV", 1, nil, "unskew map-ranges --no-salt", Merge},
-		"named column":   {"hdfs://nn/a", 1, []func(*Request){func(r *Request) { r.Query.Keys[0] = "k" }}, "unskew map-ranges --key k --no-salt", Merge},
-		"JSON path":      {"hdfs://nn/a.jsonl", 1, []func(*Request){func(r *Request) { r.Query.Keys[0] = "k" }}, "saltmapper --key k --format jsonl --no-salt", Merge},
-		"snappy":         {"hdfs://nn/a.snappy", 1, nil, "unskew map-ranges --no-salt", Merge},
-		"capital suffix": {"hdfs://nn/a.GZ", 1, nil, "unskew map-ranges --no-salt", Merge},
-		"hidden":         {"hdfs://nn/_a", 1, nil, "unskew map-ranges --no-salt", Merge},
-		"comma":          {"hdfs://nn/a,b", 1, nil, "unskew map-ranges --no-salt", Merge},
-		"UTF-16":         {"hdfs://nn/utf16", 1, nil, "unskew map-ranges --no-salt", Merge},
+		"modest":         {"hdfs://nn/a", gib, nil, "saltmapper --format text --no-salt; merge"},
+		"big":            {"hdfs://nn/a", 9 * gib, nil, "saltmapper --format text --no-salt | sumreducer --sorted; merge"},
+		"big, to HDFS":   {"hdfs://nn/a", 9 * gib, []func(*Request){toHDFS}, "saltmapper --format text --no-salt | sumreducer --sorted --final; publish"},
+		"big, top":       {"hdfs://nn/a", 9 * gib, []func(*Request){toHDFS, func(r *Request) { r.Output.Top = 1 }}, "saltmapper --format text --no-salt | sumreducer --sorted; merge"},
+		"reducers":       {"hdfs://nn/a", 1, []func(*Request){func(r *Request) { r.Reducers = 3 }}, "saltmapper --format text --no-salt | sumreducer --sorted; merge"},
+		"local":          {"/a.log.gz", 1, []func(*Request){local}, "saltmapper --format text --no-salt | sumreducer --sorted; merge"},
+		"no combining":   {"/a", 1, []func(*Request){local, func(r *Request) { r.NoCombine = true }}, "saltmapper --format text --no-combine | sumreducer --sorted; desaltmapper | sumreducer --sorted; merge"},
+		"distinct":       {"hdfs://nn/a", 1, []func(*Request){distinct}, "saltmapper --agg distinct:2 --format text --salt-by-value | sumreducer --sorted --count-distinct; desalt"},
+		"big distinct":   {"hdfs://nn/a", 9 * gib, []func(*Request){distinct, toHDFS}, "saltmapper --agg distinct:2 --format text --salt-by-value | sumreducer --sorted --count-distinct; desalt or desaltmapper | sumreducer --sorted --final; publish"},
+		"partials":       {"hdfs://nn/a", 1, []func(*Request){distinct, partials}, "saltmapper --agg distinct:2 --format text --salt-by-value | sumreducer --sorted; desalt"},
+		"big partials":   {"hdfs://nn/a", 9 * gib, []func(*Request){distinct, partials, toHDFS}, "saltmapper --agg distinct:2 --format text --salt-by-value | sumreducer --sorted; desalt or desaltmapper | sumreducer --sorted; publish"},
+		"all replicas":   {"hdfs://nn/a", 1, []func(*Request){func(r *Request) { r.Cluster.DataNodes = 3 }}, "unskew map-ranges --no-salt; merge"},
+		"unknown nodes":  {"hdfs://nn/a", 1, []func(*Request){func(r *Request) { r.Cluster.DataNodes = 0 }}, "saltmapper --format text --no-salt; merge"},
+		"uploaded":       {"/a", 1, nil, "unskew map-ranges --no-salt; merge"},
+		"csv":            {"hdfs://nn/a.CSV", 1, nil, "unskew map-ranges --no-salt; merge"},
+		"named column":   {"hdfs://nn/a", 1, []func(*Request){func(r *Request) { r.Query.Keys[0] = "k" }}, "unskew map-ranges --key k --no-salt; merge"},
+		"JSON path":      {"hdfs://nn/a.jsonl", 1, []func(*Request){func(r *Request) { r.Query.Keys[0] = "k" }}, "saltmapper --key k --format jsonl --no-salt; merge"},
+		"snappy":         {"hdfs://nn/a.snappy", 1, nil, "unskew map-ranges --no-salt; merge"},
+		"capital suffix": {"hdfs://nn/a.GZ", 1, nil, "unskew map-ranges --no-salt; merge"},
+		"hidden":         {"hdfs://nn/_a", 1, nil, "unskew map-ranges --no-salt; merge"},
+		"comma":          {"hdfs://nn/a,b", 1, nil, "unskew map-ranges --no-salt; merge"},
+		"UTF-16":         {"hdfs://nn/utf16", 1, nil, "unskew map-ranges --no-salt; merge"},
 	} {
-		r := &Request{
-			Site:    Site{Cluster: &yarn.Cluster{DataNodes: 20}, Slots: 40, Scratch: "hdfs://nn/tmp"},
-			Result:  output.Options{Format: output.TSV},
-			Reading: input.Reading{Spec: &record.Spec{}}, Query: job.Query{Keys: []job.Field{"1"}, Aggregates: []job.Aggregate{{Kind: aggregate.Count}}},
-		}
+		r := onCluster()
 		for _, change := range c.changes {
 			change(r)
 		}
-		r.Place([]files.File{{Path: c.path, Size: c.size, Replication: 3}}, describe(t, r.Query, c.path), "/")
-		p, err := New(r, evenProbe{r})
-		if err != nil {
-			t.Fatal(err)
-		}
-		var jobs []string
-		for _, job := range p.Jobs {
-			jobs = append(jobs, strings.TrimSuffix(Join(job.Mapper)+" | "+Join(job.Reducer), " | "))
-		}
-		if got := strings.Join(jobs, "; "); got != c.jobs || p.Ending != c.ending {
-			t.Errorf("%s: %q and ending %d, want %q and %d", name, got, p.Ending, c.jobs, c.ending)
+		if got := summary(mustPlan(t, r, c.path, c.size).steps); got != c.steps {
+			t.Errorf("%s:\n got %s\nwant %s", name, got, c.steps)
 		}
 	}
 }
 
-func TestAScriptPublishesPartsOnlyWithTheirManifest(t *testing.T) {
-	r := &Request{
-		Site: Site{
-			Cluster: &yarn.Cluster{}, Scratch: "hdfs://nn/me/.s", Driver: Unskew,
-			Submit: func(args []string) []string { return append([]string{"hadoop"}, args...) },
-		},
-		Reading: input.Reading{Spec: &record.Spec{}}, Query: job.Query{Aggregates: []job.Aggregate{{Kind: aggregate.Count}}},
-		Dir: "hdfs://nn/me/out",
-	}
-	script, err := (&Plan{Jobs: []Job{{Properties: []string{"a=b"}, Output: r.Dir}}, Ending: InPlace}).Script(r)
-	if err != nil {
+func onCluster() *Request {
+	submit := func(args []string) []string { return append([]string{"hadoop"}, args...) }
+	return &Request{Job: job.New(), Site: Site{Cluster: &Cluster{DataNodes: 20}, Slots: 40, Scratch: "hdfs://nn/me/.s", Self: Unskew, Submit: submit}}
+}
+
+func mustPlan(t *testing.T, r *Request, path string, size int64) *Plan {
+	t.Helper()
+	r.Place(input.Reading{}, []files.File{{Path: path, Size: size, Replication: 3}}, describe(t, r.Query, path), "/")
+	p := Begin(r)
+	if err := p.Complete(evenProbe{}); err != nil {
 		t.Fatal(err)
 	}
+	return p
+}
+
+// summary names the jobs and the endings among steps.
+func summary(steps []Step) string {
+	var names []string
+	for _, step := range steps {
+		switch step := step.(type) {
+		case submit:
+			names = append(names, strings.TrimSuffix(Join(step.job.Mapper)+" | "+Join(step.job.Reducer), " | "))
+		case ifSmall:
+			names = append(names, summary(step.then)+" or "+summary(step.otherwise))
+		case merge:
+			names = append(names, map[bool]string{false: "merge", true: "desalt"}[step.salted])
+		case publish:
+			names = append(names, "publish")
+		}
+	}
+	return strings.Join(names, "; ")
+}
+
+func TestAScriptPublishesPartsOnlyWithTheirManifest(t *testing.T) {
+	r := onCluster()
+	r.Output.Dir = "hdfs://nn/me/out"
+	script := mustPlan(t, r, "hdfs://nn/a", 2*defaultBigInput).Script()
 	rest := script
 	for _, want := range []string{
-		"-output hdfs://nn/me/.s-output ", "-put - hdfs://nn/me/.s-output/.unskew.json", `"holds":"results"`,
-		"unskew publish hdfs://nn/me/.s-output -o hdfs://nn/me/out\n",
+		"unskew check-output -o hdfs://nn/me/out\n", "-output hdfs://nn/me/.s-output ", "unskew check-inputs",
+		"-put - hdfs://nn/me/.s-output/.unskew.json", `"holds":"results"`, "unskew publish hdfs://nn/me/.s-output -o hdfs://nn/me/out\n",
 	} {
-		var found bool
-		if _, rest, found = strings.Cut(rest, want); !found {
+		_, after, found := strings.Cut(rest, want)
+		if !found {
 			t.Fatalf("%q is not in its place in\n%s", want, script)
 		}
+		rest = after
 	}
 }
 
 func TestLightJVMsKeepTheSitesOptions(t *testing.T) {
 	site := map[string]string{"opts": "-Xmx3g", "admin": "-XX:+UseG1GC"}
-	r, job := &Request{Site: Site{Cluster: &yarn.Cluster{}, Config: conf.New(site)}}, &Job{}
+	r, job := &Request{Site: Site{Cluster: &Cluster{LightJVM: "-light"}, Config: conf.New(site)}}, &Job{}
 	r.lighten(job, "opts", "-Xmx1g", "admin")
 	r.lighten(job, "unset", "-Xmx1g", "unset")
-	if want := []string{"opts=" + yarn.LightJVM + " -Xmx3g", "unset=" + yarn.LightJVM + " -XX:+UseSerialGC -Xmx1g"}; !slices.Equal(job.Properties, want) {
+	if want := []string{"opts=-light -Xmx3g", "unset=-light -XX:+UseSerialGC -Xmx1g"}; !slices.Equal(job.Properties, want) {
 		t.Errorf("got %q, want %q", job.Properties, want)
 	}
 }
@@ -176,11 +186,13 @@ func TestRangesComeBackInFewTasks(t *testing.T) {
 		want = append(want, input.Split{File: files.File{Path: "/a b,%41\xff\n", Size: int64(i)}})
 	}
 	tasks := pack(want, 32<<20)
-	text, err := encodeRanges(tasks)
-	if err != nil || len(tasks) != 2 || strings.Count(text, "\n") != 2 {
-		t.Fatalf("%d tasks in %d lines (%v), want 2", len(tasks), strings.Count(text, "\n"), err)
+	if len(tasks) != 2 {
+		t.Fatalf("%d tasks, want 2", len(tasks))
 	}
-	if got, err := DecodeRanges([]byte("0\t" + text)); err != nil || !slices.Equal(got, want) {
-		t.Errorf("%d ranges came back, changed (%v)", len(got), err)
+	flags := job.Values{"null": {"\xff&", "-"}, "header": {""}}
+	sent := []Ranges{{flags, true, want[:len(tasks[0])]}, {flags, false, tasks[1]}}
+	got, err := DecodeRanges([]byte("0\t" + encodeRanges(sent...)))
+	if err != nil || !reflect.DeepEqual(got, sent) || !slices.Equal(slices.Concat(tasks...), want) {
+		t.Errorf("%d tasks came back, changed (%v)", len(got), err)
 	}
 }

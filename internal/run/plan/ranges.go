@@ -5,10 +5,11 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/url"
+	"slices"
 	"strings"
 
+	"unskew/internal/job"
 	"unskew/internal/read/input"
-	"unskew/internal/storage/files"
 )
 
 // pack deals splits, in order, to tasks of about size bytes. There is always one task.
@@ -28,41 +29,56 @@ func pack(splits []input.Split, size int64) [][]input.Split {
 	return tasks
 }
 
-// encodeRanges writes a line of JSON for each task. Paths are escaped as in a
-// URL, since JSON holds only UTF-8.
-func encodeRanges(tasks [][]input.Split) (string, error) {
-	var text strings.Builder
-	for _, splits := range tasks {
-		for i := range splits {
-			splits[i].File.Path = escapePath(splits[i].File.Path)
-		}
-		if err := json.NewEncoder(&text).Encode(splits); err != nil {
-			return "", err
-		}
-	}
-	return text.String(), nil
+// Ranges are the input of one mapper that reads its files itself.
+type Ranges struct {
+	Flags       job.Values // that say how to read their source
+	FieldsFound bool       // some JSON record of the source has each field
+	Splits      []input.Split
 }
 
-// EncodeFiles writes a line for DecodeRanges that names whole files.
-func EncodeFiles(list []files.File) (string, error) {
-	return encodeRanges([][]input.Split{input.Whole(list)})
+// A rangesLine is Ranges with its texts escaped as in a URL, since JSON holds only UTF-8.
+type rangesLine struct {
+	Flags       string `json:",omitempty"`
+	FieldsFound bool   `json:",omitempty"`
+	Splits      []input.Split
+}
+
+// encodeRanges writes a line of JSON for each task.
+func encodeRanges(tasks ...Ranges) string {
+	var text strings.Builder
+	for _, task := range tasks {
+		line := rangesLine{url.Values(task.Flags).Encode(), task.FieldsFound, slices.Clone(task.Splits)}
+		for i := range line.Splits {
+			line.Splits[i].File.Path = escapePath(line.Splits[i].File.Path)
+		}
+		_ = json.NewEncoder(&text).Encode(line) // Strings and numbers cannot fail.
+	}
+	return text.String()
 }
 
 func escapePath(path string) string { return strings.ReplaceAll(url.PathEscape(path), "%2F", "/") }
 
-// DecodeRanges reads lines of Plan.Ranges as NLineInputFormat gives them to a
-// mapper, each after its offset and a tab.
-func DecodeRanges(text []byte) (all []input.Split, err error) {
+// DecodeRanges reads the lines of encodeRanges as NLineInputFormat gives them to
+// a mapper, each after its offset and a tab.
+func DecodeRanges(text []byte) (tasks []Ranges, _ error) {
 	for line := range bytes.Lines(text) {
-		var splits []input.Split
-		err = json.Unmarshal(line[bytes.IndexByte(line, '\t')+1:], &splits)
-		for i := 0; i < len(splits) && err == nil; i++ {
-			splits[i].File.Path, err = url.PathUnescape(splits[i].File.Path)
-		}
+		task, err := decodeLine(line[bytes.IndexByte(line, '\t')+1:])
 		if err != nil {
 			return nil, fmt.Errorf("the input is not the ranges that unskew run writes: %w", err)
 		}
-		all = append(all, splits...)
+		tasks = append(tasks, task)
 	}
-	return all, nil
+	return tasks, nil
+}
+
+func decodeLine(text []byte) (Ranges, error) {
+	var line rangesLine
+	if err := json.Unmarshal(text, &line); err != nil {
+		return Ranges{}, err
+	}
+	flags, err := url.ParseQuery(line.Flags)
+	for i := 0; i < len(line.Splits) && err == nil; i++ {
+		line.Splits[i].File.Path, err = url.PathUnescape(line.Splits[i].File.Path)
+	}
+	return Ranges{job.Values(flags), line.FieldsFound, line.Splits}, err
 }

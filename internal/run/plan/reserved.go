@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"unskew/internal/hadoop/property"
+	"unskew/internal/job"
 )
 
 const (
@@ -61,14 +62,18 @@ var reliedOn = map[string]string{
 
 // CheckProperty refuses a -D under which a plan could give wrong rows.
 func CheckProperty(pair string) error {
-	given, _, found := strings.Cut(pair, "=")
-	switch name := property.CurrentName(given); {
+	spelling, value, found := strings.Cut(pair, "=")
+	switch name := property.CurrentName(spelling); {
 	case !found || name == "":
 		return fmt.Errorf("-D %q is not a property; write -D name=value", pair)
 	case name == reducesProperty:
-		return fmt.Errorf("-D %s is the plan's to set; use --reducers", given)
+		return fmt.Errorf("-D %s is the plan's to set; use --reducers", spelling)
+	case name == bigInputProperty:
+		if _, err := job.ParseSize(value); err != nil {
+			return fmt.Errorf("-D %s: %w", name, err)
+		}
 	case isReserved(name):
-		return fmt.Errorf("-D %s could change the rows: the plan relies on Hadoop's default lines, keys and shuffle; leave it out", given)
+		return fmt.Errorf("-D %s could change the rows: the plan relies on Hadoop's default lines, keys and shuffle; leave it out", spelling)
 	}
 	return nil
 }

@@ -21,7 +21,7 @@ func spellings(name string) []string {
 }
 
 func pinned(site conf.Config, own *Own) ([]string, error) {
-	r, job := &Request{Site: Site{Config: site}, Options: Options{Own: own}}, &Job{Reducers: 2}
+	r, job := &Request{Site: Site{Config: site}, Own: own}, &Job{Reducers: 2}
 	err := r.pinReserved(job)
 	return job.Properties, err
 }

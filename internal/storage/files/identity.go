@@ -70,6 +70,17 @@ func (f File) CheckUnchanged() error {
 	return r.Close()
 }
 
+// CheckUnchanged fails if one of the files that another program has read is no
+// longer the one that was listed.
+func CheckUnchanged(inputs []File) error {
+	for _, file := range inputs {
+		if err := file.CheckUnchanged(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // checkOpened fails unless r, which has just been opened, reads the listed file.
 func (f File) checkOpened(r io.Reader) error {
 	if f.Identity.Inode == 0 {

@@ -122,9 +122,6 @@ func (o *Output) Create(name string) (io.WriteCloser, error) {
 	return &part{file: w, output: o}, nil
 }
 
-// JobDir returns a new name under which another job can write parts for Adopt.
-func (o *Output) JobDir() string { return o.staged("_job") }
-
 // Adopt takes over the files that a finished job has written to dir, which is on
 // the same file system, and removes dir.
 func (o *Output) Adopt(dir string) error {

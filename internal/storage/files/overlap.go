@@ -122,8 +122,13 @@ func WouldShow(dir, name string) bool {
 	return inside && !hidden(below)
 }
 
-// Beside returns the path of name in the directory that holds dir.
-func Beside(dir, name string) string { return Join(parent(dir), name) }
+// Beside returns the path of name in the directory that really holds dir.
+func Beside(dir, name string) string {
+	if resolved, err := realPath(dir); err == nil {
+		dir = resolved
+	}
+	return Join(parent(dir), name)
+}
 
 // IsPart reports whether Hadoop gives that name to a part of a job's output.
 func IsPart(name string) bool { return strings.HasPrefix(name, "part-") }

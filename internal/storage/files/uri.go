@@ -65,7 +65,8 @@ func Join(dir string, names ...string) string {
 // parent returns the directory that holds name, or "" if name does not spell one out.
 func parent(name string) string {
 	uri := Parse(name)
-	if uri.Path, _ = path.Split(strings.TrimRight(uri.Path, "/")); uri.Path == "" {
+	uri.Path, _ = path.Split(strings.TrimRight(uri.Path, "/"))
+	if uri.Path == "" {
 		return ""
 	}
 	return uri.String()

@@ -40,18 +40,21 @@ func connect(conf config, host string, addresses []string, t timeouts) (*cluster
 	}
 
 	c := &cluster{host: host, umask: conf.umask(), timeouts: t}
-	var err error
-	if c.client, err = gohdfs.NewClient(options); err == nil {
-		// This first call also fills a cache that has no lock. A NameNode that
-		// hangs fails the call, and only the next one moves on to another.
-		for range addresses {
-			if c.defaults, err = c.client.ServerDefaults(); err == nil {
-				nameNodes.patience.Store(int64(t.silence))
-				return c, nil
-			}
-		}
-		c.client.Close()
+	client, err := gohdfs.NewClient(options)
+	if err != nil {
+		return nil, explainContact(addresses, err)
 	}
+	c.client = client
+	// This first call also fills a cache that has no lock. A NameNode that
+	// hangs fails the call, and only the next one moves on to another.
+	for range addresses {
+		c.defaults, err = client.ServerDefaults()
+		if err == nil {
+			nameNodes.patience.Store(int64(t.silence))
+			return c, nil
+		}
+	}
+	client.Close()
 	return nil, explainContact(addresses, err)
 }
 

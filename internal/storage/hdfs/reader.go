@@ -76,7 +76,8 @@ type reader struct {
 func (r *reader) Read(p []byte) (n int, err error) {
 	r.cluster.transfer(func() {
 		// A DataNode hangs up on a reader that pauses for long; a second Read dials again.
-		if n, err = r.file.Read(p); n == 0 && err != nil {
+		n, err = r.file.Read(p)
+		if n == 0 && err != nil {
 			n, err = r.file.Read(p)
 		}
 	})

@@ -15,7 +15,6 @@ import (
 	"strings"
 
 	"unskew/internal/job"
-	"unskew/internal/output"
 	"unskew/internal/storage/files"
 	"unskew/internal/value/aggregate"
 	"unskew/internal/value/partial"
@@ -32,11 +31,11 @@ const (
 
 // A Manifest describes the parts of one directory.
 type Manifest struct {
-	Version int           `json:"version"`
-	Holds   string        `json:"holds"`
-	Format  output.Format `json:"format"`
-	Top     int           `json:"top,omitempty"`
-	Salted  bool          `json:"salted"`
+	Version int        `json:"version"`
+	Holds   string     `json:"holds"`
+	Format  job.Format `json:"format"`
+	Top     int        `json:"top,omitempty"`
+	Salted  bool       `json:"salted"`
 	Query
 }
 
@@ -72,21 +71,19 @@ func (q *Query) SetShape(shape partial.Shape) {
 
 // flags returns the flags that ask for q.
 func (q Query) flags() string {
-	var flags []string
-	if len(q.Keys) == 0 {
-		flags = append(flags, "--words")
-	}
+	var asked job.Query
 	for _, key := range q.Keys {
-		flags = append(flags, "--key "+key)
+		asked.Keys = append(asked.Keys, job.Field(key))
 	}
-	for _, aggregate := range q.Aggregates {
-		flags = append(flags, "--agg "+aggregate)
+	for _, text := range q.Aggregates {
+		name, field, _ := strings.Cut(text, ":") // of a kind that only a later release may know
+		asked.Aggregates = append(asked.Aggregates, job.Aggregate{Kind: &aggregate.Kind{Name: name}, Field: job.Field(field)})
 	}
-	return strings.Join(flags, " ")
+	return asked.String()
 }
 
 // New describes the rows of a query when they are written as opt says.
-func New(query Query, opt output.Options) Manifest {
+func New(query Query, opt job.Rows) Manifest {
 	m := Manifest{Version: version, Holds: Results, Format: opt.Format, Top: opt.Top, Query: query}
 	if opt.Partials {
 		m.Holds = Partials
@@ -136,7 +133,7 @@ func (m *Manifest) whyFinal() string {
 		return ""
 	case m.Top > 0:
 		return fmt.Sprintf("only the top %d results", m.Top)
-	case m.Format != output.TSV:
+	case m.Format != job.TSV:
 		return fmt.Sprintf("finished results in %s", m.Format)
 	case len(m.Kinds) > 1 || len(m.Kinds) == 1 && m.Kinds[0] != aggregate.Sum.Name:
 		return "finished results of " + strings.Join(m.Kinds, ", ")

@@ -59,9 +59,10 @@ func Find(inputs []files.File) (Sources, Query, error) {
 	return sources, query, nil
 }
 
-func jobSource(dir string) (_ *Source, err error) {
-	source := &Source{Name: strings.TrimSuffix(dir, "/"), IsJob: true}
-	if source.Manifest, err = read(dir); err != nil || source.Manifest == nil {
+func jobSource(dir string) (*Source, error) {
+	found, err := read(dir)
+	source := &Source{Name: strings.TrimSuffix(dir, "/"), IsJob: true, Manifest: found}
+	if err != nil || found == nil {
 		return source, err
 	}
 	if why := source.whyFinal(); why != "" {

@@ -1,4 +1,6 @@
-package engine
+// Package transfer moves bytes to and from Streaming jobs: copies of files for
+// their tasks, and the part files that they write.
+package transfer
 
 import (
 	"cmp"
@@ -10,7 +12,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"unskew/internal/read/input"
-	"unskew/internal/run/plan"
 	"unskew/internal/storage/files"
 )
 
@@ -44,82 +45,75 @@ func copyWith(ctx context.Context, w io.Writer, from files.File, open func(files
 	return err
 }
 
-// copyTo makes a file in the scratch directory, and sets its size.
-func copyTo(ctx context.Context, in *plan.Input, copied *atomic.Int64) error {
-	from, to, write := in.Source, &in.File, copyFile
-	if in.Decompress {
-		write = CopyText
+// A Copy is a file or a directory to put where tasks can read it.
+type Copy struct {
+	From       files.File
+	IsDir      bool
+	To         string
+	Decompress bool // the copy holds the text
+}
+
+// CopyAll makes copies, a few files at a time, and counts their bytes in copied.
+func CopyAll(ctx context.Context, copies []Copy, copied *atomic.Int64) error {
+	const atOnce = 8
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(atOnce)
+	var start func(Copy) error
+	start = func(c Copy) error {
+		if !c.IsDir {
+			group.Go(func() error { return c.write(ctx, copied) })
+			return nil
+		}
+		children, err := files.ReadDir(c.From.Path)
+		err = cmp.Or(err, files.MkdirAll(c.To))
+		for i := 0; i < len(children) && err == nil; i++ {
+			err = start(Copy{From: children[i].File, IsDir: children[i].IsDir, To: files.Join(c.To, children[i].Name())})
+		}
+		return err
 	}
+	var err error
+	for i := 0; i < len(copies) && err == nil; i++ {
+		err = start(copies[i])
+	}
+	return cmp.Or(group.Wait(), err)
+}
+
+func (c Copy) write(ctx context.Context, copied *atomic.Int64) error {
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
-	w, err := files.Create(to.Path)
+	write := copyFile
+	if c.Decompress {
+		write = CopyText
+	}
+	w, err := files.Create(c.To)
 	if err == nil {
 		counted := &countingWriter{w: w, total: copied}
-		err = write(ctx, counted, from)
+		err = write(ctx, counted, c.From)
 		if err != nil && !counted.failed { // the fault is the input's
 			w.Close()
 			return err
 		}
 		err = cmp.Or(err, w.Close())
-		to.Size = counted.size
 	}
 	switch {
 	case err == nil:
 		return nil
-	case files.IsLocal(to.Path):
-		return fmt.Errorf("cannot copy %s for the tasks: %w; if the disk is full, set TMPDIR to a directory with room", from.Path, err)
+	case files.IsLocal(c.To):
+		return fmt.Errorf("cannot copy %s for the tasks: %w; if the disk is full, set TMPDIR to a directory with room", c.From.Path, err)
 	}
-	return fmt.Errorf("cannot upload %s: %w", from.Path, err)
+	return fmt.Errorf("cannot upload %s: %w", c.From.Path, err)
 }
-
-// A copier fills the scratch directory, a few files at a time.
-type copier struct {
-	ctx    context.Context
-	group  *errgroup.Group
-	copied *atomic.Int64
-}
-
-func newCopier(ctx context.Context, copied *atomic.Int64) *copier {
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(8)
-	return &copier{ctx, group, copied}
-}
-
-func (c *copier) file(in plan.Input) {
-	c.group.Go(func() error { return copyTo(c.ctx, &in, c.copied) })
-}
-
-// upload starts to copy a file or a whole directory.
-func (c *copier) upload(u plan.Upload) error {
-	entry, err := files.Stat(u.Path)
-	if err != nil {
-		return err
-	}
-	if !entry.IsDir {
-		c.file(plan.Input{Source: entry.File, File: files.File{Path: u.To}})
-		return nil
-	}
-	children, err := files.ReadDir(u.Path)
-	err = cmp.Or(err, files.MkdirAll(u.To))
-	for i := 0; i < len(children) && err == nil; i++ {
-		err = c.upload(plan.Upload{Shipped: plan.Shipped{Path: children[i].Path}, To: files.Join(u.To, children[i].Name())})
-	}
-	return err
-}
-
-func (c *copier) wait() error { return c.group.Wait() }
 
 type countingWriter struct {
 	w      io.Writer
-	size   int64
 	failed bool
 	total  *atomic.Int64
 }
 
 func (c *countingWriter) Write(p []byte) (int, error) {
 	n, err := c.w.Write(p)
-	c.size, c.failed = c.size+int64(n), err != nil
+	c.failed = err != nil
 	c.total.Add(int64(n))
 	return n, err
 }

@@ -1,4 +1,4 @@
-package engine
+package plan
 
 import (
 	"cmp"
@@ -10,53 +10,62 @@ import (
 	"strings"
 
 	"unskew/internal/hadoop/argv"
-	"unskew/internal/run/plan"
+	"unskew/internal/job"
+	"unskew/internal/run/transfer"
 	"unskew/internal/storage/files"
 )
 
-// NewOwn prepares a user's own job. Each of shipped is a path, or path#name.
-// Scripts that the commands name are shipped too, and called by their new names.
-func NewOwn(mapper, reducer, merge string, shipped []string) (*plan.Own, error) {
+// Own is a user's own job as tasks run it: three commands as words, and the files they need.
+type Own struct {
+	Mapper, Reducer, Merge []string
+	Files                  []Shipped
+}
+
+// NewOwn finds the files of a user's own job. Scripts that the commands name are
+// shipped too, and called by their new names.
+func NewOwn(programs job.Programs) (*Own, error) {
 	workDir, err := os.Getwd()
 	if err != nil {
 		return nil, err
 	}
-	own := &plan.Own{Mapper: argv.Split(mapper), Reducer: argv.Split(reducer), Merge: argv.Split(merge)}
+	own := &Own{Mapper: argv.Split(programs.Mapper), Reducer: argv.Split(programs.Reducer), Merge: argv.Split(programs.Merge)}
 	taken := func(name string) bool {
-		return slices.Contains(hadoopsNames, name) || slices.Contains(plan.Programs, name) ||
-			slices.ContainsFunc(own.Files, func(file plan.Shipped) bool { return file.Name == name })
+		return slices.Contains(hadoopsNames, name) || slices.Contains(programNames, name) ||
+			slices.ContainsFunc(own.Files, func(file Shipped) bool { return file.Name == name })
 	}
-	for _, entry := range shipped {
+	for _, entry := range strings.FieldsFunc(strings.Join(programs.Files, ","), func(r rune) bool { return r == ',' }) {
 		path, name, _ := strings.Cut(entry, "#")
 		found, err := files.Stat(path)
 		if err != nil {
 			return nil, fmt.Errorf("--files: %w", err)
 		}
-		if name = cmp.Or(name, filepath.Base(path)); taken(name) || notInName.MatchString(name) {
+		name = cmp.Or(name, filepath.Base(path))
+		if taken(name) || notInName.MatchString(name) {
 			return nil, fmt.Errorf("--files %s cannot be called %s in a task's directory; give it another name, of ASCII letters and digits, with PATH#NAME", path, name)
 		}
-		own.Files = append(own.Files, plan.Shipped{Path: plan.Absolute(found.Path, workDir), Name: name, IsDir: found.IsDir})
+		own.Files = append(own.Files, Shipped{Path: Absolute(found.Path, workDir), Name: name, IsDir: found.IsDir})
 	}
 	given := slices.Clone(own.Files)
 
 	for _, words := range [][]string{own.Mapper, own.Reducer, own.Merge} {
 		for i, word := range words {
 			top, _, _ := strings.Cut(filepath.Clean(word), "/")
-			if slices.ContainsFunc(given, func(file plan.Shipped) bool { return file.Name == top }) ||
-				slices.Contains(plan.Programs, word) || !isOwnProgram(word, i == 0) {
+			if slices.ContainsFunc(given, func(file Shipped) bool { return file.Name == top }) ||
+				slices.Contains(programNames, word) || !isOwnProgram(word, i == 0) {
 				continue
 			}
-			path := plan.Absolute(word, workDir)
-			at := slices.IndexFunc(own.Files, func(file plan.Shipped) bool { return filepath.Clean(file.Path) == filepath.Clean(path) })
+			path := Absolute(word, workDir)
+			at := slices.IndexFunc(own.Files, func(file Shipped) bool { return filepath.Clean(file.Path) == filepath.Clean(path) })
 			if at < 0 {
 				base := notInName.ReplaceAllString(filepath.Base(word), "_")
 				name := base
 				for n := 2; taken(name); n++ {
 					name = fmt.Sprint(n, "-", base)
 				}
-				at, own.Files = len(own.Files), append(own.Files, plan.Shipped{Path: path, Name: name})
+				at, own.Files = len(own.Files), append(own.Files, Shipped{Path: path, Name: name})
 			}
-			if words[i] = own.Files[at].Name; words[i] != word { // so that it stays a path, and is no option
+			words[i] = own.Files[at].Name
+			if words[i] != word { // so that it stays a path, and is no option
 				words[i] = "./" + words[i]
 			}
 		}
@@ -84,7 +93,7 @@ func isOwnProgram(word string, isFirst bool) bool {
 	if filepath.IsAbs(word) && slices.Contains(filepath.SplitList(os.Getenv("PATH")), filepath.Dir(word)) {
 		return false
 	}
-	head, _ := firstBytes(files.File{Path: word, Size: info.Size()}, 2)
+	head, _ := transfer.FirstBytes(files.File{Path: word, Size: info.Size()}, 2)
 	return head == "#!" || slices.Contains(scriptExtensions, strings.ToLower(filepath.Ext(word))) ||
 		isFirst && !filepath.IsAbs(word) && (strings.Contains(word, "/") || info.Mode()&0o111 != 0)
 }

@@ -1,0 +1,54 @@
+package main
+
+import (
+	"fmt"
+
+	"unskew/internal/read/record"
+	"unskew/internal/run/engine"
+	"unskew/internal/storage/files"
+)
+
+func noteRepeats(run *engine.Run, repeats []files.Repeat) {
+	if len(repeats) == 0 {
+		return
+	}
+	more := ""
+	if len(repeats) > 1 {
+		more = fmt.Sprintf(", as are the files of %d more such name(s)", len(repeats)-1)
+	}
+	run.Notef("%s is the same file as %s, and is read once%s", repeats[0].Path, repeats[0].SameAs, more)
+}
+
+// conclude tells what a job that has succeeded has read.
+func conclude(run *engine.Run, tally record.Tally) error {
+	noteDropped(run, tally)
+	noteNoInput(run, tally.Records+tally.Bad)
+	if run.Output.Stats == "" {
+		return nil
+	}
+	if err := writeStats(run.Output.Stats, run.Stats(tally), run.Stdout); err != nil {
+		return fmt.Errorf("the rows are whole, but --stats could not be written: %w", err)
+	}
+	return nil
+}
+
+func noteNoInput(run *engine.Run, records int64) {
+	switch {
+	case len(run.Inputs[0].Files) == 0:
+		run.Notef("there was no input: the directories hold no files, or only hidden ones")
+	case records == 0:
+		run.Notef("there was no input: no records were found")
+	}
+}
+
+func noteDropped(run *engine.Run, tally record.Tally) {
+	if note := run.Inputs[0].Reading.Survey.Note(); note != "" {
+		run.Notef("%s", note)
+	}
+	if tally.Blank > 0 {
+		run.Notef("dropped %d blank line(s); --keep-blank counts them under the empty key", tally.Blank)
+	}
+	if tally.Bad > 0 {
+		run.Notef("skipped %d bad record(s)", tally.Bad)
+	}
+}

@@ -1,0 +1,124 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"al.essio.dev/pkg/shellescape"
+
+	"unskew/internal/cli/command"
+	"unskew/internal/job"
+	"unskew/internal/oracle"
+	"unskew/internal/run/engine"
+	"unskew/internal/run/plan"
+	"unskew/internal/storage/files"
+	"unskew/internal/value/aggregate"
+)
+
+// Each job is run and pasted. At the size of 1 byte, every input is big and no parts are small.
+func TestBigPlansGiveTheReferenceRows(t *testing.T) {
+	const script = `cd "$1"; shift; set -- run --engine local --reducers 3 -o out "$@"
+		unskew "$@" --stats stats; mv out ran
+		unskew "$@" --dry-run | sh 2>log
+		diff -r ran out; test "$(ls -A | xargs)" = 'log out ran stats'
+		echo $(grep -c '"counters"' stats) $(grep -c '^Counters' log) $(ls out | grep -c part-); cat out/part-*`
+	for seed := range uint64(16) {
+		t.Run(fmt.Sprint("seed=", seed), func(t *testing.T) {
+			t.Parallel()
+			asked := oracle.New(t, seed)
+			args := slices.Concat([]string{t.TempDir(), "-D", "unskew.plan.big.size=1"}, asked.Paths, asked.Flags)
+			shape, rows, _ := strings.Cut(shell(t, script, args...), "\n")
+			if !slices.Equal(slices.Sorted(strings.Lines(rows)), slices.Sorted(strings.Lines(asked.Want))) {
+				t.Errorf("%q:\n got %q\nwant %q", args, rows, asked.Want)
+			}
+			want := "1 1 3"
+			if slices.ContainsFunc(asked.Flags, func(flag string) bool { return strings.HasPrefix(flag, "distinct:") }) {
+				want = "2 2 3"
+			}
+			if rows != "" && shape != want {
+				t.Errorf("%q: jobs run, jobs pasted and parts are %s, want %s", args, shape, want)
+			}
+		})
+	}
+}
+
+// sampleKey is a step that saves the first line of a file.
+type sampleKey struct{ from, to string }
+
+func (k sampleKey) Do(context.Context, plan.Driver) error {
+	text, err := os.ReadFile(k.from)
+	first, _, _ := strings.Cut(string(text), "\n")
+	return cmp.Or(err, os.WriteFile(k.to, []byte(first), 0o600))
+}
+
+func (k sampleKey) Print(s *plan.Script) {
+	s.Add("head -n 1 " + shellescape.Quote(k.from) + " >" + shellescape.Quote(k.to))
+}
+
+// checkPlan both runs and pastes a job, once extend has added to its plan.
+func checkPlan(t *testing.T, asked job.Job, extend func(*plan.Plan), want string) {
+	t.Helper()
+	for _, asked.DryRun = range []bool{false, true} {
+		var stdout strings.Builder
+		run := &engine.Run{Job: asked, Budget: 64 << 20, Stdout: &stdout}
+		for _, source := range asked.Sources {
+			list, err := files.List(source.Inputs)
+			if err != nil {
+				t.Fatal(err)
+			}
+			run.Inputs = append(run.Inputs, engine.Input{Files: list, Reading: command.Reading(source, asked.Query)})
+		}
+		runner, err := engine.Local(strings.TrimSpace(shell(t, "command -v unskew")), 2)
+		if err != nil {
+			t.Fatal(err)
+		}
+		driver := &engine.Driver{Run: run, Runner: runner}
+		p, err := driver.Begin(t.Context())
+		if err != nil {
+			t.Fatal(err)
+		}
+		extend(p)
+		if _, err := driver.Finish(t.Context(), p); err != nil {
+			t.Fatal(err)
+		}
+		got := stdout.String()
+		if asked.DryRun {
+			got = shell(t, got)
+		}
+		if got != want {
+			t.Errorf("with DryRun=%t: got %q, want %q", asked.DryRun, got, want)
+		}
+	}
+}
+
+func TestAPlanHoldsTwoSources(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	shell(t, `cd "$1"; printf 'a 1.5\nb ?\n' | tr ' ' '|' >left; printf 'k;n\na;1.000,25\nb;2\n' >right`, dir)
+	asked := job.New()
+	asked.Sources = []job.Source{
+		{Inputs: []string{dir + "/left"}, Delimiter: '|', Header: job.NoHeader, Nulls: []string{"?"}},
+		{Inputs: []string{dir + "/right"}, Delimiter: ';', Header: job.HasHeader, DecimalMark: ','},
+	}
+	asked.Query.Aggregates = []job.Aggregate{{Kind: aggregate.Sum, Field: "2"}}
+	checkPlan(t, asked, func(*plan.Plan) {}, "a\t1001.75\nb\t2\n")
+}
+
+func TestAPlanShipsWhatAStepHasSampled(t *testing.T) {
+	t.Parallel()
+	in := filepath.Join(t.TempDir(), "in")
+	shell(t, `printf 'b\na\nb\n' >"$1"`, in)
+	asked := job.New(in)
+	asked.Programs, asked.Reducers = job.Programs{Mapper: "grep -F -f sample", Reducer: "cat", Merge: "cat"}, 2
+	checkPlan(t, asked, func(p *plan.Plan) {
+		sample := files.Join(p.Scratch, "sample")
+		p.Add(sampleKey{in, sample})
+		p.Shipped = append(p.Shipped, plan.Shipped{Path: sample, Name: "sample"})
+	}, "b\t\nb\t\n")
+}
