@@ -28,20 +28,25 @@ func TestBigPlansGiveTheReferenceRows(t *testing.T) {
 		unskew "$@" --dry-run | sh 2>log
 		diff -r ran out; test "$(ls -A | xargs)" = 'log out ran stats'
 		echo $(grep -c '"counters"' stats) $(grep -c '^Counters' log) $(ls out | grep -c part-); cat out/part-*`
-	for seed := range uint64(16) {
+	const jobsOfEachPlan = 6
+	tried := map[string]int{}
+	for seed := uint64(0); tried["1 1 3"]+tried["2 2 3"] < 2*jobsOfEachPlan; seed++ {
+		asked, want := oracle.New(t, seed), "1 1 3"
+		if slices.ContainsFunc(asked.Flags, func(flag string) bool { return strings.HasPrefix(flag, "distinct:") }) {
+			want = "2 2 3"
+		}
+		if asked.Want == "" || tried[want] == jobsOfEachPlan {
+			continue
+		}
+		tried[want]++
 		t.Run(fmt.Sprint("seed=", seed), func(t *testing.T) {
 			t.Parallel()
-			asked := oracle.New(t, seed)
 			args := slices.Concat([]string{t.TempDir(), "-D", "unskew.plan.big.size=1"}, asked.Paths, asked.Flags)
 			shape, rows, _ := strings.Cut(shell(t, script, args...), "\n")
 			if !slices.Equal(slices.Sorted(strings.Lines(rows)), slices.Sorted(strings.Lines(asked.Want))) {
 				t.Errorf("%q:\n got %q\nwant %q", args, rows, asked.Want)
 			}
-			want := "1 1 3"
-			if slices.ContainsFunc(asked.Flags, func(flag string) bool { return strings.HasPrefix(flag, "distinct:") }) {
-				want = "2 2 3"
-			}
-			if rows != "" && shape != want {
+			if shape != want {
 				t.Errorf("%q: jobs run, jobs pasted and parts are %s, want %s", args, shape, want)
 			}
 		})
@@ -61,10 +66,11 @@ func (k sampleKey) Print(s *plan.Script) {
 	s.Add("head -n 1 " + shellescape.Quote(k.from) + " >" + shellescape.Quote(k.to))
 }
 
-// checkPlan both runs and pastes a job, once extend has added to its plan.
+// checkPlan runs and pastes a job, once extend has added to its plan, and tries the direct engine if that can run it.
 func checkPlan(t *testing.T, asked job.Job, extend func(*plan.Plan), want string) {
 	t.Helper()
-	for _, asked.DryRun = range []bool{false, true} {
+	for _, dryRun := range []bool{false, true} {
+		asked.DryRun = dryRun
 		var stdout strings.Builder
 		run := &engine.Run{Job: asked, Budget: 64 << 20, Stdout: &stdout}
 		for _, source := range asked.Sources {
@@ -73,6 +79,12 @@ func checkPlan(t *testing.T, asked job.Job, extend func(*plan.Plan), want string
 				t.Fatal(err)
 			}
 			run.Inputs = append(run.Inputs, engine.Input{Files: list, Reading: command.Reading(source, asked.Query)})
+		}
+		if asked.Programs.Mapper == "" && !dryRun {
+			if _, err := engine.Direct(t.Context(), run); err != nil || stdout.String() != want {
+				t.Errorf("the direct engine gave %q (%v), want %q", &stdout, err, want)
+			}
+			stdout.Reset()
 		}
 		runner, err := engine.Local(strings.TrimSpace(shell(t, "command -v unskew")), 2)
 		if err != nil {

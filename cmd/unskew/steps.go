@@ -12,18 +12,16 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"unskew/internal/cli/command"
-	"unskew/internal/hadoop/program"
 	"unskew/internal/hadoop/task"
 	"unskew/internal/inspect/demo"
 	"unskew/internal/job"
 	"unskew/internal/run/engine"
 	"unskew/internal/run/plan"
 	"unskew/internal/run/transfer"
-	"unskew/internal/stage/wrap"
 	"unskew/internal/storage/files"
 )
 
-// stepCommands are the steps of plans. Users meet them only in a dry run.
+// stepCommands are the steps of plans, and the commands of their tasks (tasks.go). Users meet them only in a dry run.
 func stepCommands() []*cli.Command {
 	commands := []*cli.Command{
 		{Name: plan.MapRanges, Usage: "saltmapper, for the byte ranges that standard input names", Flags: command.MapperFlags(), Action: mapRanges},
@@ -51,32 +49,6 @@ func needWords(c *cli.Context) error {
 		return command.Usagef("this step of unskew run needs arguments")
 	}
 	return nil
-}
-
-func mapRanges(c *cli.Context) error {
-	tasks, err := readRanges()
-	if err != nil {
-		return err
-	}
-	for _, ranges := range tasks {
-		mapper, err := command.Mapper(c, ranges.Flags)
-		if err != nil {
-			return err
-		}
-		mapper.Reading.FieldsFound = ranges.FieldsFound
-		if err := command.RunMapper(c, mapper, ranges.Splits); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func readRanges() ([]plan.Ranges, error) {
-	text, err := io.ReadAll(os.Stdin)
-	if err != nil {
-		return nil, err
-	}
-	return plan.DecodeRanges(text)
 }
 
 func checkInputs(*cli.Context) error {
@@ -119,32 +91,6 @@ func partsSize(c *cli.Context) error {
 		_, err = fmt.Fprintln(command.Stdout(c.Context), size)
 	}
 	return err
-}
-
-func mapOwn(c *cli.Context) error {
-	mapper, err := command.Mapper(c, nil)
-	if err != nil {
-		return err
-	} else if mapper.Salt == nil {
-		return command.Usagef("to run a mapper with no salts, use unskew streaming")
-	}
-	spread, err := wrap.Map(c.Context, c.Args().Slice(), *mapper.Salt, mapper.Memory, os.Stdin, command.Stdout(c.Context))
-	task.Count(task.SpreadRecords, spread)
-	return err
-}
-
-func reduceOwn(c *cli.Context) error {
-	records, err := wrap.Reduce(c.Context, c.Args().Slice(), os.Stdin, command.Stdout(c.Context))
-	task.CountLoad(records)
-	return err
-}
-
-func unescape(c *cli.Context) error {
-	words, err := plan.Unescaped(c.Args().Slice())
-	if err != nil {
-		return err
-	}
-	return program.Exec(words)
 }
 
 func decompress(c *cli.Context) error {

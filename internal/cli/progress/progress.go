@@ -39,7 +39,8 @@ func (l *Line) draw() {
 	if l.timer == nil {
 		return
 	}
-	if l.timer.Reset(200 * time.Millisecond); l.describe != nil {
+	l.timer.Reset(200 * time.Millisecond)
+	if l.describe != nil {
 		text := []rune(l.describe())
 		if width, _, err := term.GetSize(int(os.Stderr.Fd())); err == nil && width > 1 {
 			text = text[:min(len(text), width-1)]

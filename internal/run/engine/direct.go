@@ -19,8 +19,12 @@ func Direct(ctx context.Context, r *Run) (tally record.Tally, err error) {
 		threads := group.Threads(r.Inputs[0].Reading.Threads, r.Budget)
 		totals := group.New(ctx, r.Query.Shape(), threads, r.Budget)
 		defer totals.Close()
-		if tally, err = r.aggregate(ctx, r.Inputs[0], threads, totals); err != nil {
-			return err
+		for _, in := range r.Inputs {
+			read, err := r.aggregate(ctx, in, threads, totals)
+			if err != nil {
+				return err
+			}
+			tally.Add(read)
 		}
 		r.Progress.Show(func() string { return "sorting and writing the keys" })
 		if err := r.writeManifest(manifest.QueryOf(r.Query)); err != nil {

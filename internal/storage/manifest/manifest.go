@@ -104,7 +104,8 @@ func read(dir string) (*Manifest, error) {
 	entry, err := files.Stat(name)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, err
 	}
 	r, err := entry.Open(0)
