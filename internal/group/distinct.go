@@ -1,6 +1,11 @@
 package group
 
 import (
+	"context"
+	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
+
 	"unskew/internal/value/decimal"
 	"unskew/internal/value/partial"
 	"unskew/internal/value/scan"
@@ -15,11 +20,78 @@ func (t *Totals) CountDistinct() error {
 	// partials of a second aggregation.
 	counted := New(t.ctx, t.shape.Counted(), len(t.feeders), t.memory/4)
 	counters := make([]memberCounter, len(t.feeders))
-	err := t.Each(func(thread int, b *partial.Batch) error {
-		return counted.Add(thread, counters[thread].count(t.shape, b))
-	})
+	err := t.countBuckets(counted)
+	if err == nil {
+		err = t.Each(func(thread int, b *partial.Batch) error {
+			return counted.Add(thread, counters[thread].count(t.shape, b))
+		})
+	}
+	t.Close()
 	*t = *counted
 	return err
+}
+
+// countBuckets adds a one to counted for each different member, and drops them,
+// if every member is still in a bucket.
+func (t *Totals) countBuckets(counted *Totals) error {
+	var all []*buckets
+	for _, f := range t.feeders {
+		if f == nil {
+			continue
+		}
+		if f.table.buckets == nil {
+			return nil
+		}
+		all = append(all, f.table.buckets)
+	}
+	ones := onesByAggregate(t.shape)
+	var next atomic.Int64
+	threads, ctx := errgroup.WithContext(t.ctx)
+	for thread := range t.feeders {
+		threads.Go(func() error {
+			var set bucketSet
+			var entries []byte
+			for bucket := int(next.Add(1) - 1); bucket < numBuckets && ctx.Err() == nil; bucket = int(next.Add(1) - 1) {
+				entries = entries[:0]
+				for _, b := range all {
+					entries = b.appendBucket(entries, bucket)
+				}
+				set.load(entries)
+				for aggregate, cells := range ones {
+					keys := set.keys
+					if len(ones) > 1 {
+						keys = set.keysOf(entries, aggregate)
+					}
+					if err := counted.Add(thread, &partial.Batch{Data: entries, Keys: keys, Cells: cells}); err != nil {
+						return err
+					}
+				}
+			}
+			return context.Cause(ctx)
+		})
+	}
+	err := threads.Wait()
+	for _, f := range t.feeders {
+		if f != nil {
+			f.table.dropBuckets()
+		}
+	}
+	return err
+}
+
+// onesByAggregate returns, for each aggregate that has members, the cells of the
+// counted shape that add a one to it and nothing to the others.
+func onesByAggregate(shape partial.Shape) map[int][]*decimal.Column {
+	ones, cell := map[int][]*decimal.Column{}, 0
+	counted := shape.Counted()
+	for aggregate, kind := range counted.Kinds {
+		if kind != shape.Kinds[aggregate] {
+			ones[aggregate] = partial.NewCells(len(counted.Ops()))
+			ones[aggregate][cell] = nil
+		}
+		cell += len(kind.Cells)
+	}
+	return ones
 }
 
 // A memberCounter turns sorted rows into a partial for each of their keys.

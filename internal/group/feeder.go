@@ -10,7 +10,7 @@ import (
 )
 
 // A feeder is one thread's share of a Totals. Of its budget, the table takes a
-// quarter, runs in memory a third, and merging them the rest.
+// quarter, runs in memory a third, and buckets or the merging of runs the rest.
 type feeder struct {
 	ctx    context.Context
 	budget int64
@@ -34,10 +34,13 @@ const (
 	wasteful  = 3
 )
 
-func newFeeder(ctx context.Context, shape partial.Shape, budget int64) *feeder {
+func newFeeder(ctx context.Context, shape partial.Shape, budget int64, seed uint64) (_ *feeder, err error) {
 	f := &feeder{ctx: ctx, budget: budget, merger: newKeyRange(shape)}
 	f.table = newTables(shape, budget/4, cachedKeys, f.keep)
-	return f
+	if shape.HasMembers() {
+		f.table.buckets, err = newBuckets(budget/4, seed)
+	}
+	return f, err
 }
 
 func (f *feeder) limit() int { return int(min(f.budget/3, 1<<40)) }
@@ -172,8 +175,11 @@ func (f *feeder) merge(into *run, runs []run) error {
 	return err
 }
 
-// release frees the runs.
+// release frees all that is off the heap.
 func (f *feeder) release() {
+	if f.table != nil {
+		f.table.dropBuckets()
+	}
 	if f.arena != nil {
 		memory.Free(f.arena)
 	}

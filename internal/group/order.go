@@ -1,6 +1,7 @@
 package group
 
 import (
+	"math"
 	"slices"
 
 	"unskew/internal/memory/keysort"
@@ -51,20 +52,31 @@ func (o *orderer) rows(data []byte, keys []scan.Span, load loader) partial.Rows 
 // take makes the batch from entries that hold all the rows of their keys.
 func (o *orderer) take(entries []keysort.Entry, keys []scan.Span, load loader) {
 	n := len(entries)
-	ids, ranks, spans := resize(o.ids, n), resize(o.ranks, n), resize(o.batch.Keys, n)
-	different := uint32(0)
+	ids, spans, all := resize(o.ids, n), resize(o.batch.Keys, n), keysort.Entry(0)
+	for i, entry := range entries {
+		ids[i], all = entry.ID(), all|entry
+	}
+	prefetch.Items(keys, 1, ids, math.MaxUint32)
+	for i, id := range ids {
+		spans[i] = keys[id]
+	}
+	o.ids, o.batch.Keys = ids, spans
+	prefetch.Spans(o.batch.Data, spans)
+	load(ids, o.batch.Cells)
+	if all.Repeats() {
+		o.mergeRepeats(entries)
+	}
+}
+
+func (o *orderer) mergeRepeats(entries []keysort.Entry) {
+	ranks, spans, different := resize(o.ranks, len(entries)), o.batch.Keys, uint32(0)
 	for i, entry := range entries {
 		if !entry.Repeats() {
 			different++
 		}
-		ids[i], ranks[i], spans[different-1] = entry.ID, different-1, keys[entry.ID]
+		ranks[i], spans[different-1] = different-1, spans[i]
 	}
-	o.ids, o.ranks, o.batch.Keys = ids, ranks, spans[:different]
-	prefetch.Spans(o.batch.Data, o.batch.Keys)
-	load(ids, o.batch.Cells)
-	if int(different) == n {
-		return
-	}
+	o.ranks, o.batch.Keys = ranks, spans[:different]
 	for i, column := range o.batch.Cells {
 		o.merger.Merge(column, o.ops[i], column, ranks, int(different))
 	}

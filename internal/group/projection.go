@@ -85,16 +85,22 @@ func (p *projection) takeValues(records *record.Batch) {
 			continue
 		}
 		takers++
-		for row, text := range records.Columns[p.columns[i]] {
-			if !records.Spec.IsNull(text.In(records.Data)) {
-				values = append(values, partial.Value{Text: text, Partial: uint32(row), Aggregate: uint8(i)})
-			}
-		}
+		values = appendValues(values, records, p.columns[i], uint8(i))
 	}
 	if takers > 1 {
 		slices.SortStableFunc(values, func(a, b partial.Value) int { return int(a.Partial) - int(b.Partial) })
 	}
 	p.partials.Values = values
+}
+
+func appendValues(values []partial.Value, records *record.Batch, column int, aggregate uint8) []partial.Value {
+	longestNull := records.Spec.LongestNull()
+	for row, text := range records.Columns[column] {
+		if text.Len() > longestNull || !records.Spec.IsNull(text.In(records.Data)) {
+			values = append(values, partial.Value{Text: text, Partial: uint32(row), Aggregate: aggregate})
+		}
+	}
+	return values
 }
 
 // flatKeys returns each record's key in its flat form.

@@ -24,7 +24,7 @@ type run struct {
 
 const (
 	pageHeader = 8
-	memoryPage = 512
+	memoryPage = 1024
 	filePage   = 16 << 10
 	fileWrite  = 256 << 10
 )
@@ -69,7 +69,8 @@ const oneByte = 0x80
 // appendEntry leaves a byte for each size, which is nearly always enough.
 func appendEntry(dst []byte, b *partial.Batch, i int) []byte {
 	start, key := len(dst), b.Keys[i]
-	dst = scan.Append(append(dst, 0, 0), b.Data, key)
+	dst = scan.Room(dst, 2+key.Len())
+	dst = dst[:start+int(scan.TextOf(b.Data).CopyTo(scan.TextAfter(dst), 2, key))]
 	for _, column := range b.Cells {
 		dst = column.Pack(dst, i)
 	}

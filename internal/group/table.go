@@ -1,9 +1,12 @@
 package group
 
 import (
+	"math"
 	"math/bits"
 
 	"unskew/internal/memory/keyset"
+	"unskew/internal/memory/keysort"
+	"unskew/internal/memory/prefetch"
 	"unskew/internal/value/decimal"
 	"unskew/internal/value/partial"
 	"unskew/internal/value/scan"
@@ -27,6 +30,7 @@ type Table struct {
 	// Distinct values have a table of their own, with no cells, since they may
 	// all differ where their keys do not.
 	members *Table
+	buckets *buckets // if set, they take the members as long as they can
 
 	orderer orderer
 	ids     []uint32
@@ -39,7 +43,7 @@ const (
 	stride = 1024 // the most partials that a Table takes between checks for room
 	// A table of cachedKeys stays in the processor's nearest caches. A larger one
 	// pays only if it holds most of the keys there are.
-	cachedKeys = 1 << 15
+	cachedKeys = 1 << 16
 	mostKeys   = 1 << 20
 	// With a budget to spare, keys may take this many bytes each.
 	mostBytesPerKey = 256
@@ -62,21 +66,21 @@ func newTables(shape partial.Shape, budget int64, limit int, emit func(partial.R
 }
 
 func newTable(ops []decimal.Op, budget int64, limit int, emit func(partial.Rows) error) *Table {
-	const sortBytes, cellBytes = 36, 8
+	const cellBytes = 8
 	t := &Table{emit: emit, orderer: orderer{ops: ops}}
 	for _, op := range ops {
 		t.cells = append(t.cells, decimal.Cells{Op: op})
 	}
-	perKey := int64(keyset.BytesPerKey + sortBytes + cellBytes*len(ops))
+	perKey := int64(keyset.BytesPerKey + keysort.BytesPerKey + cellBytes*len(ops))
 	affordable := min(max(budget*3/4/perKey, 2), mostKeys)
 	t.maxKeys = 1 << (bits.Len64(uint64(affordable)) - 1)
 	t.maxBytes = int(min((budget-perKey*int64(t.maxKeys))*3/4, mostBytesPerKey*mostKeys))
 	t.limit = min(limit, t.maxKeys)
-	t.keys = keyset.New(t.maxKeys, len(ops))
+	t.keys = keyset.New(t.maxKeys, t.maxBytes, len(ops))
 	return t
 }
 
-// Add merges a batch into t.
+// Add merges a batch into t. An empty column leaves its cells as they are.
 func (t *Table) Add(b *partial.Batch) error {
 	keys := b.Keys
 	if t.members != nil {
@@ -93,12 +97,12 @@ func (t *Table) Add(b *partial.Batch) error {
 		}
 		n := t.place(b.Data, keys[done:])
 		for i := range t.cells {
-			if b.Cells[i] == nil {
+			if column := b.Cells[i]; column == nil {
 				t.cells[i].Merge(t.strip(i), t.ids, nil)
-				continue
+			} else if column.Len() > 0 {
+				part := column.Slice(done, done+n)
+				t.cells[i].Merge(t.strip(i), t.ids, &part)
 			}
-			part := b.Cells[i].Slice(done, done+n)
-			t.cells[i].Merge(t.strip(i), t.ids, &part)
 		}
 		done += n
 	}
@@ -111,20 +115,49 @@ func (t *Table) strip(cell int) decimal.Strip {
 }
 
 func (t *Table) addMembers(b *partial.Batch) error {
-	const batchBytes = 32 << 10
+	const batchBytes = 16 << 10
 	for values := b.Values; len(values) > 0; {
-		data, keys := t.scratch.Data[:0], t.scratch.Keys[:0]
-		for ; len(values) > 0 && len(data) < batchBytes; values = values[1:] {
-			start := uint32(len(data))
-			data = b.AppendMember(data, values[0])
-			keys = append(keys, scan.Span{Start: start, End: uint32(len(data))})
+		n := b.Members(&t.scratch, values, batchBytes)
+		rest := t.scratch
+		if t.buckets != nil {
+			rest.Keys = rest.Keys[t.buckets.add(&rest, values):]
 		}
-		t.scratch.Data, t.scratch.Keys = data, keys
-		if err := t.members.Add(&t.scratch); err != nil {
+		if t.buckets != nil && (len(rest.Keys) > 0 || t.buckets.wasteful()) {
+			if err := t.emptyBuckets(); err != nil {
+				return err
+			}
+		}
+		if err := t.members.Add(&rest); err != nil {
+			return err
+		}
+		values = values[n:]
+	}
+	return nil
+}
+
+// emptyBuckets moves their members to the table, which takes all from now on.
+func (t *Table) emptyBuckets() error {
+	if t.buckets == nil {
+		return nil
+	}
+	defer t.dropBuckets()
+	var set bucketSet
+	var entries []byte
+	for bucket := range numBuckets {
+		entries = t.buckets.appendBucket(entries[:0], bucket)
+		set.load(entries)
+		if err := t.members.Add(&partial.Batch{Data: entries, Keys: set.members}); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func (t *Table) dropBuckets() {
+	if t.buckets != nil {
+		t.buckets.free()
+		t.buckets = nil
+	}
 }
 
 // withoutValues returns the keys that no member stands for.
@@ -194,6 +227,9 @@ func (t *Table) Flush() error {
 	if err := t.flush(); err != nil || t.members == nil {
 		return err
 	}
+	if err := t.emptyBuckets(); err != nil {
+		return err
+	}
 	return t.members.flush()
 }
 
@@ -223,6 +259,10 @@ func (t *Table) flush() error {
 }
 
 func (t *Table) load(ids []uint32, columns []*decimal.Column) {
+	if len(columns) > 0 {
+		words, stride := t.keys.Words()
+		prefetch.Items(words, stride, ids, math.MaxUint32)
+	}
 	for i, column := range columns {
 		t.cells[i].Gather(column, t.strip(i), ids)
 	}

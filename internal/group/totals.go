@@ -12,6 +12,7 @@ package group
 import (
 	"context"
 	"io"
+	"math/rand/v2"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
@@ -25,6 +26,7 @@ type Totals struct {
 	shape   partial.Shape
 	memory  int64
 	feeders []*feeder
+	seed    uint64 // of the buckets
 }
 
 // Threads returns how many of the wanted threads are worth having in memory.
@@ -33,21 +35,22 @@ func Threads(wanted int, memory int64) int { return int(max(min(int64(wanted), m
 // New returns empty totals for threads numbered from 0. Long steps end early
 // when ctx does.
 func New(ctx context.Context, shape partial.Shape, threads int, memory int64) *Totals {
-	return &Totals{ctx, shape, memory, make([]*feeder, threads)}
+	return &Totals{ctx, shape, memory, make([]*feeder, threads), rand.Uint64()}
 }
 
 // Shape returns the shape of t's rows.
 func (t *Totals) Shape() partial.Shape { return t.shape }
 
-func (t *Totals) feeder(thread int) *feeder {
-	if t.feeders[thread] == nil {
-		t.feeders[thread] = newFeeder(t.ctx, t.shape, t.memory/int64(len(t.feeders)))
-	}
-	return t.feeders[thread]
-}
-
 // Add merges a batch. Different threads may call it at the same time.
-func (t *Totals) Add(thread int, b *partial.Batch) error { return t.feeder(thread).table.Add(b) }
+func (t *Totals) Add(thread int, b *partial.Batch) (err error) {
+	if t.feeders[thread] == nil {
+		t.feeders[thread], err = newFeeder(t.ctx, t.shape, t.memory/int64(len(t.feeders)), t.seed)
+		if err != nil {
+			return err
+		}
+	}
+	return t.feeders[thread].table.Add(b)
+}
 
 // Close frees all that t holds.
 func (t *Totals) Close() {

@@ -57,7 +57,8 @@ func resultsOf(kind *aggregate.Kind, cells []*decimal.Column) *decimal.Column {
 func (p printer) printVerbatim(dst []byte, rows *partial.Batch, results []*decimal.Column) ([]byte, bool) {
 	start := len(dst)
 	for i, flat := range rows.Keys {
-		dst = scan.Append(dst, rows.Data, flat)
+		dst = scan.Room(dst, flat.Len())
+		dst = dst[:len(dst)+int(scan.TextOf(rows.Data).CopyTo(scan.TextAfter(dst), 0, flat))]
 		for _, column := range results {
 			dst = column.AppendText(append(dst, '\t'), i)
 		}

@@ -67,7 +67,7 @@ func (s *Stream) Slot() int { return s.slot }
 func (s *Stream) Add(data []byte, keys []scan.Span, size int) error {
 	w := &s.windows[s.slot]
 	if w.set == nil {
-		w.set = keyset.New(s.records, 0)
+		w.set = keyset.New(s.records, s.maxBytes, 0)
 	}
 	w.ids, w.bytes = w.set.Intern(w.ids, data, keys), w.bytes+size
 	if w.full = len(w.ids) >= s.records || w.bytes+len(w.set.Data) >= s.maxBytes; !w.full {

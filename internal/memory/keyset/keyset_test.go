@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -20,7 +21,7 @@ func pack(keys []string) (data []byte, spans []scan.Span) {
 }
 
 func TestInternMatchesAMap(t *testing.T) {
-	rng, set := rand.New(rand.NewPCG(1, 0)), New(1<<12, 1)
+	rng, set := rand.New(rand.NewPCG(1, 0)), New(1<<12, 1<<20, 1)
 	for range 20 {
 		keys := make([]string, 2000)
 		for i := range keys {
@@ -45,7 +46,7 @@ func TestKeysMadeToCollideTakeOnlyAFewSlots(t *testing.T) {
 	for i := range keys { // the first word makes the hash's product zero
 		keys[i] = string(binary.LittleEndian.AppendUint32(binary.LittleEndian.AppendUint64(nil, 0x9e3779b97f4a7c15), uint32(i)))
 	}
-	set, used := New(1<<14, 0), 0
+	set, used := New(1<<14, 1<<20, 0), 0
 	data, spans := pack(keys)
 	for i, id := range set.Intern(nil, data, spans) {
 		if string(set.Keys[id].In(set.Data)) != keys[i] {
@@ -67,11 +68,78 @@ func TestKeysThatShareTheirEndsStayApart(t *testing.T) {
 	for i := range keys {
 		keys[i] = fmt.Sprintf("%07sxggggggg", strconv.FormatInt(int64(i), 4))
 	}
-	set := New(1<<12, 0)
+	set := New(1<<12, 1<<20, 0)
 	data, spans := pack(append(keys, keys...))
 	for i, id := range set.Intern(nil, data, spans) {
 		if want := keys[i%len(keys)]; string(set.Keys[id].In(set.Data)) != want {
 			t.Fatalf("%q was taken for %q", want, set.Keys[id].In(set.Data))
 		}
+	}
+}
+
+func TestTheQuickStepsMatchTheirTwins(t *testing.T) {
+	rng := rand.New(rand.NewPCG(2, 0))
+	for range 200 {
+		keys := make([]string, rng.IntN(65))
+		for i := range keys {
+			keys[i] = strconv.Itoa(rng.IntN(3)) + strings.Repeat("k", rng.IntN(20))
+		}
+		data, spans := pack(keys)
+		var got, want batch
+		if fillShort(got.prints[:], got.hashes[:], data, spans) != fillEach(want.prints[:], want.hashes[:], data, spans) || got != want {
+			t.Fatalf("the fingerprints of %q differ", keys)
+		}
+		var rows []uint64
+		numbers := make([]uint32, len(keys))
+		for i := range keys {
+			rows, numbers[i] = append(rows, want.prints[i].a, want.prints[i].b, 0), uint32(max(i-rng.IntN(2), 0))
+		}
+		again := slices.Clone(numbers)
+		if compare(numbers, got.prints[:], rows, 3) != compareEach(again, want.prints[:], rows, 3) || !slices.Equal(numbers, again) {
+			t.Fatalf("the comparisons of %q differ", keys)
+		}
+	}
+}
+
+// Keys of every size differ in one byte, at every place, while the index grows.
+func TestKeysThatDifferInOneByteStayApart(t *testing.T) {
+	var keys []string
+	for size := range 70 {
+		for place := range size {
+			keys = append(keys, strings.Repeat("g", place)+"f"+strings.Repeat("g", size-place-1))
+		}
+	}
+	set := New(1<<16, 1<<20, 1)
+	data, spans := pack(slices.Concat(keys, keys))
+	for i, id := range set.Intern(nil, data, spans) {
+		if int(id) != i%len(keys) {
+			t.Fatalf("%q is number %d, want %d", keys[i%len(keys)], id, i%len(keys))
+		}
+	}
+}
+
+func BenchmarkIntern(b *testing.B) {
+	for _, different := range []int{100, 500_000} {
+		rng, keys := rand.New(rand.NewPCG(3, 0)), make([]string, 1<<21)
+		for i := range keys {
+			keys[i] = "id" + strconv.Itoa(rng.IntN(different))
+		}
+		data, spans := pack(keys)
+		b.Run(fmt.Sprint("impl=set/keys=", different), func(b *testing.B) {
+			set, ids := New(1<<20, 1<<24, 1), []uint32(nil)
+			for b.Loop() {
+				ids = set.Intern(ids[:0], data, spans)
+			}
+			b.ReportMetric(float64(b.Elapsed())/float64(b.N*len(keys)), "ns/key")
+		})
+		b.Run(fmt.Sprint("impl=map/keys=", different), func(b *testing.B) {
+			counts := map[string]int{}
+			for b.Loop() {
+				for _, key := range keys {
+					counts[key]++
+				}
+			}
+			b.ReportMetric(float64(b.Elapsed())/float64(b.N*len(keys)), "ns/key")
+		})
 	}
 }

@@ -8,39 +8,50 @@ package keysort
 
 import (
 	"math/bits"
+	"slices"
 
 	"unskew/internal/memory"
 	"unskew/internal/value/scan"
 )
 
-// An Entry stands for one key.
-type Entry struct {
-	word uint64 // seven bytes of the key, then how many are its own, or goesOn
-	rank uint32 // the leading part of word, renumbered; once sorted, repeated or not
-	ID   uint32 // the key's index
-}
+// An Entry stands for one key. Its lower half is the key's index. Its upper half
+// is the key's rank during a sort, and afterwards says whether it is repeated.
+type Entry uint64
 
-const (
-	goesOn      = 8
-	repeated    = 1 << 31
-	fewEntries  = 28 // at most this many are sorted by insertion
-	maxRadixLog = 11
-)
+const repeated = 1 << 63
+
+// ID returns the key's index.
+func (e Entry) ID() uint32 { return uint32(e) }
 
 // Repeats reports whether the key equals the one before it in order.
-func (e Entry) Repeats() bool { return e.rank == repeated }
+func (e Entry) Repeats() bool { return e&repeated != 0 }
 
-// A Sorter keeps its memory, 32 bytes a key, from one sort to the next.
+func (e Entry) rank() uint32 { return uint32(e >> 32) }
+
+// A word is wordBytes bytes of a key, and then how many are its own, or goesOn.
+const (
+	wordBytes = 7
+	goesOn    = 8
+)
+
+const (
+	// BytesPerKey is the memory that a Sorter takes.
+	BytesPerKey = 18
+	fewEntries  = 32 // at most this many are sorted by insertion
+)
+
+// A Sorter keeps its memory from one sort to the next.
 type Sorter struct {
-	data           []byte
-	keys           []scan.Span
-	entries, spare []Entry
+	text    scan.Text
+	keys    []scan.Span
+	entries []Entry
+	spare   []Entry // holds words until they have given their ranks
 }
 
 // Sort returns the order of the keys, which lie in data. Data must be
 // scan.Padded. The result is valid until the next call.
 func (s *Sorter) Sort(data []byte, keys []scan.Span) []Entry {
-	s.data, s.keys = data, keys
+	s.text, s.keys = scan.TextOf(data), keys
 	if len(keys) > len(s.spare) {
 		room := len(keys) + len(keys)/8
 		both := memory.Grow([]Entry(nil), 2*room)[:2*room]
@@ -48,94 +59,137 @@ func (s *Sorter) Sort(data []byte, keys []scan.Span) []Entry {
 	}
 	s.entries = s.entries[:len(keys)]
 	for i := range s.entries {
-		s.entries[i] = Entry{ID: uint32(i)}
+		s.entries[i] = Entry(i)
 	}
 	if len(keys) > 1 {
-		s.sortFrom(s.entries, 0)
+		s.sort(s.entries, 0)
 	}
-	s.data, s.keys = nil, nil
+	s.text, s.keys = scan.Text{}, nil
 	return s.entries
-}
-
-// sortFrom sorts entries whose keys agree in their first depth bytes.
-func (s *Sorter) sortFrom(entries []Entry, depth uint32) {
-	for {
-		differ, shortest, longest := s.load(entries, depth)
-		shared := min(uint32(bits.LeadingZeros64(differ))/8, shortest, 7)
-		if longest < goesOn || shared < 2 {
-			s.sortWords(entries, depth, differ)
-			return
-		}
-		depth += shared
-	}
-}
-
-// load reads each entry's word, and returns the bits in which words differ and
-// the range of their lengths.
-func (s *Sorter) load(entries []Entry, depth uint32) (differ uint64, shortest, longest uint32) {
-	data, keys := s.data, s.keys
-	some, all := uint64(0), ^uint64(0)
-	shortest = goesOn
-	for i := range entries {
-		key := keys[entries[i].ID]
-		size := min(key.End-key.Start-depth, goesOn)
-		word := bits.ReverseBytes64(scan.Word(data, key.Start+depth))&ownBytes[size&15] | uint64(size)
-		entries[i].word = word
-		some, all = some|word, all&word
-		shortest = min(shortest, size)
-	}
-	return some ^ all, shortest, uint32(some) & 15
 }
 
 // ownBytes masks the part of a word that belongs to a key of each size.
 var ownBytes = func() (masks [16]uint64) {
 	for size := range masks {
-		masks[size] = ^(^uint64(0) >> (8 * min(size, 7)))
+		masks[size] = ^(^uint64(0) >> (8 * min(size, wordBytes)))
 	}
 	return masks
 }()
 
-// sortWords sorts entries whose words are loaded, and differ in the given bits.
-func (s *Sorter) sortWords(entries []Entry, depth uint32, differ uint64) {
+func wordOf(text scan.Text, key scan.Span, depth uint32) uint64 {
+	size := min(key.End-key.Start-depth, goesOn)
+	return bits.ReverseBytes64(text.Word(key.Start+depth))&ownBytes[size%16] | uint64(size)
+}
+
+// sort orders entries whose keys agree in their first depth bytes.
+func (s *Sorter) sort(entries []Entry, depth uint32) {
+	if len(entries) <= fewEntries {
+		s.sortFew(entries, depth)
+		return
+	}
+	depth += s.commonPrefix(entries, depth)
+	words := s.spare[:len(entries)]
+	differ, ascending := s.load(words, entries, depth)
 	switch {
-	case differ == 0 && entries[0].word&goesOn != 0:
-		s.sortFrom(entries, depth+7)
-	case differ == 0:
-		for i := range entries {
-			entries[i].rank = repeated
-		}
-		entries[0].rank = 0
-	case len(entries) <= fewEntries:
-		insertionSort(entries)
-		for end := 0; end < len(entries); {
-			start := end
-			for end = start + 1; end < len(entries) && entries[end].word == entries[start].word; end++ {
-			}
-			if end-start > 1 {
-				s.sortWords(entries[start:end], depth, 0)
-			}
-		}
+	case differ == 0: // past the common prefix, so they all end here
+		markRepeats(entries)
+		return
+	case ascending:
+		rankAscending(entries, words)
 	default:
-		radixSort(entries, s.spare[:len(entries)], differ)
-		for end := 0; end < len(entries); {
-			start := end
-			first, differ := entries[start], uint64(0)
-			for end = start + 1; end < len(entries) && entries[end].rank == first.rank; end++ {
-				differ |= entries[end].word ^ first.word
-			}
-			if end-start > 1 {
-				s.sortWords(entries[start:end], depth, differ)
-			}
+		radixSort(entries, words, differ)
+	}
+	for end := 0; end < len(entries); {
+		start := end
+		for end++; end < len(entries) && entries[end].rank() == entries[start].rank(); {
+			end++
+		}
+		if end-start > 1 {
+			s.sort(entries[start:end], depth)
 		}
 	}
 }
 
-func insertionSort(entries []Entry) {
-	for i := 1; i < len(entries); i++ {
-		entry, j := entries[i], i
-		for ; j > 0 && entries[j-1].word > entry.word; j-- {
-			entries[j] = entries[j-1]
+// leastPrefix is the shortest that is worth a look at every key.
+const leastPrefix = 2
+
+// commonPrefix returns how many bytes from depth on all keys share, or 0 if they
+// are too few. It then has looked at only a few keys.
+func (s *Sorter) commonPrefix(entries []Entry, depth uint32) uint32 {
+	text, first := s.text, s.keys[entries[0].ID()]
+	common := first.End - first.Start - depth
+	for i := len(entries) - 1; i > 0 && common >= leastPrefix; i-- {
+		key := s.keys[entries[i].ID()]
+		common = min(common, key.End-key.Start-depth)
+		for at := uint32(0); at < common; at += 8 {
+			if differ := text.Word(first.Start+depth+at) ^ text.Word(key.Start+depth+at); differ != 0 {
+				common = min(common, at+uint32(bits.TrailingZeros64(differ))/8)
+				break
+			}
 		}
-		entries[j] = entry
+	}
+	if common < leastPrefix {
+		return 0
+	}
+	return common
+}
+
+// load reads each entry's word. It returns the bits in which words differ, and
+// whether they are in order already.
+func (s *Sorter) load(words, entries []Entry, depth uint32) (differ uint64, ascending bool) {
+	text, keys := s.text, s.keys
+	some, all := uint64(0), ^uint64(0)
+	words = words[:len(entries)]
+	for i, entry := range entries {
+		word := wordOf(text, keys[entry.ID()], depth)
+		words[i] = Entry(word)
+		some, all = some|word, all&word
+	}
+	return some ^ all, slices.IsSorted(words)
+}
+
+// rankAscending gives equal ranks to just those entries whose words are equal.
+func rankAscending(entries, words []Entry) {
+	rank, last := Entry(0), words[0]
+	for i, word := range words[:len(entries)] {
+		if word != last {
+			rank += 1 << 32
+		}
+		entries[i], last = rank|Entry(entries[i].ID()), word
+	}
+}
+
+func markRepeats(entries []Entry) {
+	for i := 1; i < len(entries); i++ {
+		entries[i] |= repeated
+	}
+}
+
+func (s *Sorter) sortFew(entries []Entry, depth uint32) {
+	words := s.spare[:len(entries)]
+	for i, entry := range entries {
+		word, j := Entry(wordOf(s.text, s.keys[entry.ID()], depth)), i
+		for ; j > 0 && words[j-1] > word; j-- {
+			words[j], entries[j] = words[j-1], entries[j-1]
+		}
+		words[j], entries[j] = word, entry
+	}
+	var ties uint64 // a bit for each entry whose word is that of the one before it
+	for i := 1; i < len(entries); i++ {
+		if words[i] != words[i-1] {
+			continue
+		}
+		if words[i]&goesOn == 0 {
+			entries[i] |= repeated
+		} else {
+			ties |= 1 << i
+		}
+	}
+	for ties != 0 {
+		start := bits.TrailingZeros64(ties)
+		end := start + bits.TrailingZeros64(^(ties >> start))
+		tied := entries[start-1 : end]
+		s.sortFew(tied, depth+wordBytes+s.commonPrefix(tied, depth+wordBytes))
+		ties = ties >> end << end
 	}
 }

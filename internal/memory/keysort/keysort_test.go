@@ -35,9 +35,9 @@ func TestSortMatchesAStableComparisonSort(t *testing.T) {
 		slices.SortStableFunc(want, func(a, b scan.Span) int { return bytes.Compare(a.In(data), b.In(data)) })
 		for i, entry := range sorter.Sort(data, keys) {
 			repeats := i > 0 && bytes.Equal(want[i].In(data), want[i-1].In(data))
-			if keys[entry.ID] != want[i] || entry.Repeats() != repeats {
+			if keys[entry.ID()] != want[i] || entry.Repeats() != repeats {
 				t.Fatalf("seed %d: key %d is %q (repeats: %v), want %q (%v)",
-					seed, i, keys[entry.ID].In(data), entry.Repeats(), want[i].In(data), repeats)
+					seed, i, keys[entry.ID()].In(data), entry.Repeats(), want[i].In(data), repeats)
 			}
 		}
 	}

@@ -17,7 +17,7 @@ const (
 )
 
 // Items touches items[(i&mask)*width:][:width] for each i in indexes.
-func Items[E uint32 | uint64](items []E, width int, indexes []uint32, mask uint32) {
+func Items[E uint32 | uint64 | scan.Span](items []E, width int, indexes []uint32, mask uint32) {
 	size := int(unsafe.Sizeof(items[0])) * width
 	start := unsafe.Pointer(unsafe.SliceData(items))
 	if size > 8 {

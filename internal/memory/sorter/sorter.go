@@ -135,7 +135,7 @@ func (s *Space) Drain(each func(partition int, sorted Source) error) error {
 
 func (s *Space) partitionOf(e keysort.Entry) int {
 	partition := 0
-	for _, b := range s.arena[s.keys[e.ID].Start:][:s.partitionBytes] {
+	for _, b := range s.arena[s.keys[e.ID()].Start:][:s.partitionBytes] {
 		partition = partition<<8 | int(b)
 	}
 	return partition
@@ -147,11 +147,11 @@ func (s *Space) source(entries []keysort.Entry) Source {
 		var bounds [2 * 64]uint32
 		for batch := range slices.Chunk(entries, len(bounds)/2) {
 			for i, e := range batch { // records lie all over the arena
-				bounds[2*i], bounds[2*i+1] = keys[e.ID].Start, keys[e.ID+1].Start
+				bounds[2*i], bounds[2*i+1] = keys[e.ID()].Start, keys[e.ID()+1].Start
 			}
 			prefetch.Text(padded, 1, bounds[:2*len(batch)])
 			for _, e := range batch {
-				key, end := keys[e.ID], keys[e.ID+1].Start
+				key, end := keys[e.ID()], keys[e.ID()+1].Start
 				if err := out(padded[key.Start+skip:key.End], padded[key.End:end]); err != nil {
 					return err
 				}

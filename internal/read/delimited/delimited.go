@@ -4,13 +4,13 @@ package delimited
 import (
 	"bytes"
 	"fmt"
+	"math/bits"
 	"slices"
 
 	"unskew/internal/message"
 	"unskew/internal/read/layout"
 	"unskew/internal/read/lines"
 	"unskew/internal/read/record"
-	"unskew/internal/value/key"
 	"unskew/internal/value/scan"
 )
 
@@ -28,8 +28,7 @@ type Parser struct {
 // Parse fills a batch that has a row for each line of a block.
 func (p *Parser) Parse(layout *layout.Layout, block *lines.Block, b *record.Batch) {
 	p.layout, p.block, p.batch = layout, block, b
-	b.Controls, b.Delimited = block.HasControls(key.Limit, block.Separators), true
-	p.findStops()
+	b.Controls, b.Delimited = block.HasControls(), true
 	if block.Folded {
 		p.checkFolded()
 	}
@@ -43,9 +42,7 @@ func (p *Parser) Parse(layout *layout.Layout, block *lines.Block, b *record.Batc
 		p.findWords()
 		return
 	}
-	if stride, regular := p.stopsPerLine(); regular {
-		p.takeColumns(stride)
-	} else {
+	if !p.takeColumns() {
 		p.takeRows()
 	}
 	if layout.Trim {
@@ -60,59 +57,55 @@ func (p *Parser) Parse(layout *layout.Layout, block *lines.Block, b *record.Batc
 	}
 }
 
-func (p *Parser) findStops() {
-	p.mask = append(p.mask[:0], p.block.Ends...)
-	for i, separators := range p.block.Separators[:len(p.mask)] {
-		p.mask[i] |= separators
+// markStops sets p.mask to where fields end, and returns how many marks it has.
+// Bare says whether some line starts with a delimiter.
+func (p *Parser) markStops() (marks int, bare bool) {
+	ends := p.block.Ends
+	p.mask = slices.Grow(p.mask[:0], len(ends))[:len(ends)]
+	mask, afterEnd, bareStarts := p.mask, uint64(1), uint64(0)
+	for i, separators := range p.block.Separators[:len(ends)] {
+		mask[i] = separators | ends[i]
+		marks += bits.OnesCount64(mask[i])
+		bareStarts |= (ends[i]<<1 | afterEnd) & separators
+		afterEnd = ends[i] >> 63
 	}
-	p.stops = p.mask.Positions(p.stops)
+	return marks, bareStarts != 0
 }
 
-// stopsPerLine reports whether every line is a record with the same number of
-// stops, as is so in nearly all blocks. A column is then every so many stops.
-func (p *Parser) stopsPerLine() (stride int, regular bool) {
-	lines, stops := p.block.Lines, p.stops
-	stride = len(stops) / len(lines)
-	width := stride
-	if p.block.CRLFs > 0 {
-		width--
+// takeColumns finds each column on its own, with no look at the other fields. It
+// reports false if some line is not an ordinary record, which is seldom so.
+func (p *Parser) takeColumns() bool {
+	lines, width := p.block.Lines, p.layout.Width
+	marks, bare := p.markStops()
+	if width > 0 && marks != width*len(lines)+p.block.CRLFs {
+		return false
 	}
-	switch {
-	case stride*len(lines) != len(stops), p.block.CRLFs%len(lines) != 0:
-		return 0, false
-	case width < p.fewestFields(), p.layout.Width > 0 && width != p.layout.Width:
-		return 0, false
+	// If the count is right and no line has too few fields, none has too many.
+	fewest := max(width, p.fewestFields())
+	if !slices.Contains(p.layout.Columns, fewest-1) && p.mask.Field(p.batch.Columns[0], lines, fewest-1) < len(lines) {
+		return false
 	}
-	last := width - 1
-	for _, line := range lines {
-		if stops[last] != line.End || line.Len() < width { // the second holds nothing but delimiters
-			return 0, false
-		}
-		last += stride
-	}
-	return stride, true
-}
-
-func (p *Parser) takeColumns(stride int) {
-	lines := p.block.Lines
 	for i, place := range p.layout.Columns {
-		column, stops := p.batch.Columns[i][:len(lines)], p.stops
-		if place == 0 {
-			for row, line := range lines {
-				column[row] = scan.Span{Start: line.Start, End: stops[row*stride]}
-			}
-			continue
-		}
-		at := place - 1
-		for row := range column {
-			column[row] = scan.Span{End: stops[at+1], Start: stops[at] + 1}
-			at += stride
+		if p.mask.Field(p.batch.Columns[i], lines, place) < len(lines) {
+			return false
 		}
 	}
+	if bare || fewest == 1 || p.block.HasBOMs {
+		return !slices.ContainsFunc(lines, p.onlySeparators)
+	}
+	return true
+}
+
+func (p *Parser) onlySeparators(line scan.Span) bool {
+	if line.Len() > 0 && p.block.Data[line.Start] != p.layout.Separator {
+		return false
+	}
+	return p.block.Separators.Count(int(line.Start), int(line.End)) == line.Len()
 }
 
 // records yields the index and the stops of each line that is a record.
 func (p *Parser) records(yield func(int, []uint32) bool) {
+	p.stops = p.mask.Positions(p.stops)
 	stops, fewest := p.stops, p.fewestFields()
 	usual := max(p.layout.Width, fewest) // so that most lines need no search for their end
 	for i, line := range p.block.Lines {
@@ -149,6 +142,7 @@ func (p *Parser) takeRows() {
 
 // findWords makes a row of each field.
 func (p *Parser) findWords() {
+	p.markStops()
 	p.words = p.batch.Columns[0][:0]
 	for line, stops := range p.records {
 		if !p.batch.Dropped(line) {

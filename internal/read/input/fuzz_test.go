@@ -52,10 +52,10 @@ func FuzzText(f *testing.F) {
 			}
 			words = slices.AppendSeq(words, slices.Chunk(fields, 1))
 		}
-		if got, _, err := keysOf(specOf("3", "1"), layout.Layout{Format: job.Text, Columns: []int{2, 0}}, text); err != nil || !slices.EqualFunc(got, want, slices.Equal) {
+		if got, _, err := keysOf(specOf("3", "1"), layout.Layout{Format: job.Text, Dialect: lines.Dialect{Blanks: true}, Columns: []int{2, 0}}, text); err != nil || !slices.EqualFunc(got, want, slices.Equal) {
 			t.Fatalf("got %q and %v, want %q", got, err, want)
 		}
-		if got, _, err := keysOf(specOf(), layout.Layout{Format: job.Text}, text); err != nil || !slices.EqualFunc(got, words, slices.Equal) {
+		if got, _, err := keysOf(specOf(), layout.Layout{Format: job.Text, Dialect: lines.Dialect{Blanks: true}}, text); err != nil || !slices.EqualFunc(got, words, slices.Equal) {
 			t.Fatalf("got the words %q and %v, want %q", got, err, words)
 		}
 	})

@@ -63,7 +63,7 @@ func (r *Reading) open(split Split) (*source, error) {
 		s.stream, s.closers = ahead, append(s.closers, ahead)
 	}
 	options := s.Layout.Lines()
-	options.BlockSize = r.BlockSize
+	options.BlockSize, options.Stored = r.BlockSize, split.File.Size >= 0 && s.Seekable()
 	if r.Spec == nil {
 		options.MaxLine = partial.MaxLine
 	}

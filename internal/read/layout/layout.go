@@ -55,6 +55,7 @@ func (l *Layout) ReadsLike(other *Layout) bool {
 func (s sniffer) newLayout(head Head, format job.Format, separator byte) *Layout {
 	layout := &Layout{Format: format, Body: int64(head.bomSize())}
 	layout.Separator = separator
+	layout.Blanks = format == job.Text
 	layout.Quoted = format == job.CSV
 	layout.Backslashes = format == job.CSV && s.Backslashes
 	layout.Trim = separator != 0 && s.Spaces == job.TrimSpaces

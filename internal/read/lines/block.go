@@ -10,14 +10,15 @@ import (
 
 // A Block holds whole lines. The next Read into it overwrites everything.
 type Block struct {
-	Data   []byte      // the lines, each with an end; scan.Padded
-	Lines  []scan.Span // without their ends
-	Ends   scan.Mask   // each CR and LF that is part of a line end
-	CRLFs  int         // how many lines end in both
-	Offset int64       // of Data in the file
-	Index  int         // among the Reader's blocks, from 0
+	Data    []byte      // the lines, each with an end; scan.Padded
+	Lines   []scan.Span // without their ends
+	Ends    scan.Mask   // each CR and LF that is part of a line end
+	HasBOMs bool        // a byte order mark was taken off a line
+	CRLFs   int         // how many lines end in both
+	Offset  int64       // of Data in the file
+	Index   int         // among the Reader's blocks, from 0
 
-	// For a table only.
+	// For a Dialect with a Separator or Blanks only.
 	Separators scan.Mask // those outside quotes
 
 	// For CSV only.
@@ -28,7 +29,8 @@ type Block struct {
 
 	marked    bool
 	positions []uint32
-	controls  scan.Mask
+	odd       scan.Oddities
+	controls  bool
 }
 
 // Height returns the number of lines that an editor would show.
@@ -55,28 +57,21 @@ func (b *Block) Fields(line scan.Span) iter.Seq[scan.Span] {
 	}
 }
 
-// HasControls reports whether a byte below limit is neither a line end nor
-// marked in a mask, such as that of the separators.
-func (b *Block) HasControls(limit byte, besides scan.Mask) bool {
-	b.controls = b.controls.Below(b.Data, limit)
-	ends, besides, found := b.Ends[:len(b.controls)], besides[:len(b.controls)], uint64(0)
-	for i, controls := range b.controls {
-		found |= controls &^ (ends[i] | besides[i])
-	}
-	return found != 0
-}
+// HasControls reports whether a field may hold a line end or a byte below CR.
+func (b *Block) HasControls() bool { return b.controls }
 
 // mark finds the line ends and the separators. Quotes are looked for only if
 // HasQuotes is set.
 func (b *Block) mark(dialect Dialect) {
-	b.Ends = b.Ends.Match(b.Data, '\n', '\r')
-	if dialect.Separator != 0 {
-		b.Separators = b.Separators.Match(b.Data, dialect.Separator, dialect.Separator)
+	one, other := dialect.Separator, dialect.Separator
+	if dialect.Blanks {
+		one, other = ' ', '\t'
 	}
+	b.Ends, b.Separators, b.odd = scan.Classify(b.Ends, b.Separators, b.Data, one, other)
+	b.marked, b.controls = true, b.odd&scan.HasControl != 0
 	if b.HasQuotes {
 		b.hideQuoted(dialect)
 	}
-	b.marked = true
 }
 
 // Breaks counts the line ends in text.
@@ -98,15 +93,12 @@ func (b *Block) after(end int) int {
 	return end + 1
 }
 
-func (b *Block) truncate(size int, dialect Dialect) {
+func (b *Block) truncate(size int) {
 	b.Data = scan.Padded(b.Data[:size])
 	if !b.marked {
 		return
 	}
-	b.Ends = b.Ends.Truncate(size)
-	if dialect.Separator != 0 {
-		b.Separators = b.Separators.Truncate(size)
-	}
+	b.Ends, b.Separators = b.Ends.Truncate(size), b.Separators.Truncate(size)
 	if b.HasQuotes {
 		b.Quotes = b.Quotes.Truncate(size)
 	}
@@ -130,12 +122,13 @@ func (b *Block) firstTooWide() int {
 
 // dropBOMs takes a byte order mark off the start of each line that has one.
 func (b *Block) dropBOMs() {
-	if bytes.IndexByte(b.Data, BOM[0]) < 0 {
+	if b.odd&scan.HasEF == 0 {
 		return
 	}
 	for i, line := range b.Lines {
 		if b.Data[line.Start] == BOM[0] && bytes.HasPrefix(line.In(b.Data), []byte(BOM)) {
 			b.Lines[i].Start += uint32(len(BOM))
+			b.HasBOMs = true
 		}
 	}
 }
@@ -145,7 +138,7 @@ func (b *Block) findLines() {
 	data, ends := b.Data, b.positions
 	lines := slices.Grow(b.Lines[:0], len(ends))[:len(ends)]
 	start := uint32(0)
-	if bytes.IndexByte(data, '\r') < 0 {
+	if b.odd&scan.HasCR == 0 {
 		for i, end := range ends {
 			lines[i] = scan.Span{Start: start, End: end}
 			start = end + 1

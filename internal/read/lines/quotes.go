@@ -8,6 +8,7 @@ import (
 // A Dialect is how the rows of a table are written.
 type Dialect struct {
 	Separator   byte `json:",omitempty"`
+	Blanks      bool `json:",omitempty"` // in place of a Separator, spaces and tabs part the fields
 	Quoted      bool `json:",omitempty"` // as in CSV: a row goes on through its quoted fields
 	Backslashes bool `json:",omitempty"` // in a quoted field, a backslash escapes a quote or a backslash
 	Trim        bool `json:",omitempty"` // spaces around a field do not count, so they may stand before its quote
@@ -24,7 +25,7 @@ func (b *Block) hideQuoted(dialect Dialect) {
 		b.hideEscapedQuotes()
 	}
 	ends, separators := b.Ends[:len(b.Quotes)], b.Separators[:len(b.Quotes)]
-	var open, folded uint64 // open is all ones while a field is open
+	var open, folded, hidden uint64 // open is all ones while a field is open
 	afterStop := uint64(1)
 	for i, quotes := range b.Quotes {
 		var inside, stops uint64
@@ -43,11 +44,12 @@ func (b *Block) hideQuoted(dialect Dialect) {
 				b.Strays = true
 			}
 		}
-		folded |= ends[i] & inside
+		folded, hidden = folded|ends[i]&inside, hidden|separators[i]&inside
 		b.Quotes[i], ends[i], separators[i] = quotes, ends[i]&^inside, separators[i]&^inside
 		open, afterStop = uint64(int64(inside)>>63), stops>>63
 	}
 	b.Folded = folded != 0
+	b.controls = b.controls || b.Folded || hidden != 0 && dialect.Separator < '\r'
 }
 
 // startsField reports whether the dialect drops all that its field holds before

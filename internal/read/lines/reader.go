@@ -13,6 +13,7 @@ import (
 	"math"
 	"slices"
 	"sync"
+	"time"
 
 	"unskew/internal/value/scan"
 )
@@ -41,8 +42,9 @@ type Options struct {
 	Start, End int64
 
 	Dialect
+	Stored    bool // the stream is a file's own bytes, so that reads are quick
 	DropBOM   bool // drop a byte order mark at offset 0
-	BlockSize int  // default 128 KiB
+	BlockSize int  // default about 128 KiB
 	MaxLine   int  // in bytes without the line end; default 1 GiB
 }
 
@@ -61,13 +63,18 @@ type Reader struct {
 	err     error
 }
 
+// defaultBlockSize is no multiple of a page. If it were, every read would go to
+// nearly the same offset in a page as it comes from, and where it is 1 to 31 bytes
+// further on, the kernel's copy is four times slower on AMD's Zen 3.
+const defaultBlockSize = 128<<10 - 320
+
 // NewReader reads source, which must stand at opt.Start.
 func NewReader(source io.Reader, opt Options) *Reader {
 	if opt.End <= 0 {
 		opt.End = math.MaxInt64 / 2
 	}
 	if opt.BlockSize == 0 {
-		opt.BlockSize = 128 << 10
+		opt.BlockSize = defaultBlockSize
 	}
 	if opt.MaxLine == 0 {
 		opt.MaxLine = 1 << 30
@@ -78,7 +85,7 @@ func NewReader(source io.Reader, opt Options) *Reader {
 // Read fills b with one or more lines, or returns io.EOF. After an error,
 // b.Index is the number of blocks before it.
 func (r *Reader) Read(b *Block) error {
-	r.mu.Lock()
+	r.lock()
 	b.Index = r.blocks
 	if r.err == nil {
 		r.err = r.cut(b)
@@ -99,6 +106,23 @@ func (r *Reader) Read(b *Block) error {
 		b.dropBOMs()
 	}
 	return nil
+}
+
+// A block of a cached file is read in less time than it takes to wake a sleeping
+// thread. Two threads on a CSV file were only 1.2 times as fast as one until they
+// waited for each other awake, for about that long.
+const spinTime = 100 * time.Microsecond
+
+func (r *Reader) lock() {
+	if r.mu.TryLock() {
+		return
+	}
+	for start := time.Now(); r.opt.Stored && time.Since(start) < spinTime; {
+		if r.mu.TryLock() {
+			return
+		}
+	}
+	r.mu.Lock()
 }
 
 // Each passes the blocks of source to use, in order, up to the first error.
@@ -141,7 +165,7 @@ func (r *Reader) cut(b *Block) error {
 			r.carry = append(r.carry[:0], b.Data[size:]...)
 			b.Offset = r.offset
 			r.offset += int64(size)
-			b.truncate(size, r.opt.Dialect)
+			b.truncate(size)
 			return nil
 		}
 		if r.drained && !r.opt.Backslashes && bytes.Contains(b.Data, []byte(`\"`)) {
@@ -206,7 +230,7 @@ func (r *Reader) dropLead(b *Block) {
 // wholeLines returns how many bytes the whole lines of b take, up to the split's last.
 func (r *Reader) wholeLines(b *Block) (int, error) {
 	b.HasQuotes = r.opt.Quoted && bytes.IndexByte(b.Data, '"') >= 0
-	b.marked, b.Strays, b.Folded = false, false, false
+	b.marked, b.Strays, b.Folded, b.HasBOMs = false, false, false, false
 	// Most blocks can be cut at their last LF, and be marked while another thread reads.
 	if ordinary := min(r.opt.End-r.offset, int64(r.opt.MaxLine), MaxFields); !b.HasQuotes && int64(len(b.Data)) < ordinary {
 		if size := bytes.LastIndexByte(b.Data, '\n') + 1; size > 0 {

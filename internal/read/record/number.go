@@ -59,6 +59,15 @@ func (s *Spec) IsNull(text []byte) bool {
 	return len(text) == 0 || string(text) == `\N` || slices.Contains(s.Nulls, string(text))
 }
 
+// LongestNull returns the size past which IsNull is false.
+func (s *Spec) LongestNull() int {
+	longest := len(`\N`)
+	for _, null := range s.Nulls {
+		longest = max(longest, len(null))
+	}
+	return longest
+}
+
 // IsMissing reports whether text, which is trimmed, stands for no number.
 func (s *Spec) IsMissing(text []byte) bool {
 	return s.IsNull(text) || len(text) <= len("NULL") && isOneOf(text, "NA", "N/A", "NULL", "NaN", "-")

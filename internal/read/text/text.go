@@ -3,14 +3,12 @@ package text
 
 import (
 	"bytes"
-	"math/bits"
 	"slices"
 
 	"unskew/internal/message"
 	"unskew/internal/read/layout"
 	"unskew/internal/read/lines"
 	"unskew/internal/read/record"
-	"unskew/internal/value/key"
 	"unskew/internal/value/scan"
 )
 
@@ -38,15 +36,15 @@ func (p *Parser) Parse(layout *layout.Layout, block *lines.Block, b *record.Batc
 // markEdges sets p.mask to where words start and end, so that its marks
 // alternate: a word's first byte, the byte after its last.
 func (p *Parser) markEdges() {
-	p.mask = p.mask.Match(p.block.Data, ' ', '\t')
-	p.batch.Controls, p.batch.Delimited = p.block.HasControls(key.Limit, p.mask), true
-	if p.layout.InnerBOMs {
+	p.batch.Controls, p.batch.Delimited = p.block.HasControls(), true
+	if p.block.HasBOMs {
 		p.markGaps()
 	}
-	ends, before := p.block.Ends[:len(p.mask)], uint64(1)
-	for i, blanks := range p.mask {
+	p.mask = slices.Grow(p.mask[:0], len(p.block.Ends))[:len(p.block.Ends)]
+	edges, ends, before := p.mask, p.block.Ends, uint64(1)
+	for i, blanks := range p.block.Separators[:len(ends)] {
 		blanks |= ends[i]
-		p.mask[i], before = blanks^(blanks<<1|before), blanks>>63
+		edges[i], before = blanks^(blanks<<1|before), blanks>>63
 	}
 	p.mask = p.mask.Truncate(len(p.block.Data))
 }
@@ -56,62 +54,37 @@ func (p *Parser) markGaps() {
 	for _, line := range p.block.Lines {
 		if bytes.HasSuffix(p.block.Data[:line.Start], []byte(lines.BOM)) {
 			for at := int(line.Start) - len(lines.BOM); at < int(line.Start); at++ {
-				p.mask.Set(at)
+				p.block.Separators.Set(at)
 			}
 		}
 	}
 }
 
 func (p *Parser) findFields() {
-	edges := p.mask
-	for field, place := range p.layout.Columns {
-		column := p.batch.Columns[field][:len(p.block.Lines)]
-		for i, line := range p.block.Lines {
-			window := edges.Window(line.Start)
-			for skip := place; skip > 0 && window != 0; skip-- {
-				window &= window - 1
-				window &= window - 1
-			}
-			rest := window & (window - 1)
-			end := line.Start + uint32(bits.TrailingZeros64(rest|1<<63))
-			column[i] = scan.Span{Start: line.Start + uint32(bits.TrailingZeros64(window|1<<63)), End: end}
-			if rest == 0 || end > line.End {
-				p.findFarField(field, i)
+	lines := p.block.Lines
+	for i, place := range p.layout.Columns {
+		column := p.batch.Columns[i]
+		for row := 0; row < len(lines); row++ {
+			row += p.mask.Pair(column[row:], lines[row:], 2*place)
+			if row < len(lines) {
+				column[row] = scan.Span{}
+				p.lacks(row, i)
 			}
 		}
 	}
 }
 
-// findFarField finds a field that does not end in its line's first 64 bytes.
-func (p *Parser) findFarField(field, i int) {
-	line, skip := p.block.Lines[i], 2*p.layout.Columns[field]
-	for at := line.Start; at < line.End; at += 64 {
-		window := p.mask.Window(at)
-		if n := bits.OnesCount64(window); n <= skip {
-			skip -= n
-			continue
-		}
-		for range skip {
-			window &= window - 1
-		}
-		if start := at + uint32(bits.TrailingZeros64(window)); start < line.End {
-			p.batch.Columns[field][i] = scan.Span{Start: start, End: uint32(p.mask.Next(int(start + 1)))}
-			return
-		}
-		break
+// lacks deals with a line that ends before a column.
+func (p *Parser) lacks(row, column int) {
+	if p.hasWords(p.block.Lines[row]) {
+		p.batch.Reject(row, func() *message.Fault { return record.NoField(p.batch.Spec.Columns[column].Field, p.block.Line(row)) })
+	} else if column == 0 {
+		p.batch.Blank(row)
 	}
-	p.batch.Columns[field][i] = scan.Span{}
-	if !p.hasWords(line) {
-		if field == 0 {
-			p.batch.Blank(i)
-		}
-		return
-	}
-	p.batch.Reject(i, func() *message.Fault { return record.NoField(p.batch.Spec.Columns[field].Field, p.block.Line(i)) })
 }
 
 func (p *Parser) hasWords(line scan.Span) bool {
-	return line.Len() > 0 && uint32(p.mask.Next(int(line.Start))) < line.End
+	return p.mask.NextBefore(int(line.Start), int(line.End)) < int(line.End)
 }
 
 // findWords makes a row of each field.

@@ -90,7 +90,7 @@ func TestOrdinaryNumbersNeedNoParse(t *testing.T) {
 	}
 }
 
-// The first number sets the scale, and so picks the loop that reads the second.
+// The first number sets the scale, and the next four fill a vector.
 func FuzzAppendPlain(f *testing.F) {
 	for _, text := range oddTexts {
 		for places := range uint8(10) {
@@ -98,10 +98,23 @@ func FuzzAppendPlain(f *testing.F) {
 		}
 	}
 	f.Fuzz(func(t *testing.T, text string, places uint8) {
-		column, slow := parseColumn(t, []string{"0." + strings.Repeat("0", int(places%10)), text, "-9.9"})
+		column, slow := parseColumn(t, []string{"000000000." + strings.Repeat("0", int(places%10)), "1", text, "2", "3", "-9.9"})
 		want, _ := decimal.Parse([]byte(text))
-		if got := column.At(1); got.Compare(&want) != 0 {
+		if got := column.At(2); got.Compare(&want) != 0 {
 			t.Fatalf("%q gives %q, want %q (%d slow)", text, got.Append(nil), want.Append(nil), slow)
 		}
 	})
+}
+
+func TestColumnsPrintAsNumbersDo(t *testing.T) {
+	for seed := range uint64(2000) {
+		texts := drawTexts(rand.New(rand.NewPCG(seed, 3)), 20)
+		column, _ := parseColumn(t, texts)
+		for i, text := range texts {
+			want, _ := decimal.Parse([]byte(text))
+			if got := column.AppendText(nil, i); string(got) != string(want.Append(nil)) {
+				t.Fatalf("%q is printed as %q", text, got)
+			}
+		}
+	}
 }

@@ -1,20 +1,53 @@
 package decimal
 
 import (
+	"encoding/binary"
 	"math/bits"
 	"strconv"
 )
 
 // AppendText writes one of c's numbers as Number.Append does.
 func (c *Column) AppendText(dst []byte, i int) []byte {
-	if len(c.wide)+len(c.present) > 0 || c.scale > 0 {
+	if len(c.wide)+len(c.present) > 0 || c.scale > wordDigits {
 		n := c.At(i)
 		return n.Append(dst)
 	}
-	if whole := c.ints[i]; uint64(whole) < 10 {
+	whole := c.ints[i]
+	if uint64(whole) < 10 && c.scale == 0 {
 		return append(dst, '0'+byte(whole))
 	}
-	return strconv.AppendInt(dst, c.ints[i], 10)
+	if whole < 0 {
+		dst, whole = append(dst, '-'), -whole
+	}
+	unit := int64(powers[c.scale])
+	dst = appendWhole(dst, uint64(whole/unit))
+	if whole%unit == 0 {
+		return dst
+	}
+	fraction := spell(uint64(whole%unit) * powers[wordDigits-c.scale])
+	zeros := bits.LeadingZeros64(fraction) / 8
+	dst = binary.LittleEndian.AppendUint64(append(dst, '.'), fraction^asciiZeros)
+	return dst[:len(dst)-zeros]
+}
+
+func appendWhole(dst []byte, whole uint64) []byte {
+	if whole >= powers[wordDigits] {
+		return strconv.AppendUint(dst, whole, 10)
+	}
+	digits := spell(whole)
+	zeros := bits.TrailingZeros64(digits|1<<56) / 8
+	dst = binary.LittleEndian.AppendUint64(dst, (digits^asciiZeros)>>(8*zeros))
+	return dst[:len(dst)-zeros]
+}
+
+// spell undoes eightDigits. It halves the number into fours, twos and ones, and
+// each time divides all parts with one multiplication.
+func spell(n uint64) uint64 {
+	fours := n/10000 | n%10000<<32
+	upper := fours * 10486 >> 20 & 0x0000007f0000007f
+	twos := upper | (fours-100*upper)<<16
+	upper = twos * 103 >> 10 & 0x000f000f000f000f
+	return upper | (twos-10*upper)<<8
 }
 
 // Append writes n with no exponent and no zeros at the end of its fraction. A

@@ -2,6 +2,7 @@ package partial
 
 import (
 	"bytes"
+	"slices"
 
 	"unskew/internal/value/key"
 	"unskew/internal/value/scan"
@@ -11,11 +12,29 @@ import (
 // key.Reserved, the aggregate's index, the value. Members sort right after
 // their key, so the machinery that merges and spills keys also serves values.
 
-// AppendMember appends the member for one of b's values.
-func (b *Batch) AppendMember(dst []byte, v Value) []byte {
-	dst = append(scan.Append(dst, b.Data, b.Keys[v.Partial]), key.Reserved, v.Aggregate)
-	return scan.Append(dst, b.Data, v.Text)
+// memberMarks is the size of what stands between a member's key and its value.
+const memberMarks = 2
+
+// Members makes the Keys of dst the members for the first of some of b's values,
+// until they fill about size bytes, and returns for how many.
+func (b *Batch) Members(dst *Batch, values []Value, size int) int {
+	n, total := 0, 0
+	for ; n < len(values) && total < size; n++ {
+		total += b.Keys[values[n].Partial].Len() + memberMarks + values[n].Text.Len()
+	}
+	dst.Data, dst.Keys = scan.Room(dst.Data[:0], total)[:total], slices.Grow(dst.Keys[:0], n)[:n]
+	from, to, data, start := scan.TextOf(b.Data), scan.TextOf(dst.Data), dst.Data, uint32(0)
+	for i, v := range values[:n] {
+		at := from.CopyTo(to, start, b.Keys[v.Partial])
+		data[at], data[at+1] = key.Reserved, v.Aggregate
+		end := from.CopyTo(to, at+memberMarks, v.Text)
+		dst.Keys[i], start = scan.Span{Start: start, End: end}, end
+	}
+	return n
 }
+
+// KeySize returns the size of the key in the member for a value.
+func KeySize(member scan.Span, v Value) int { return member.Len() - memberMarks - v.Text.Len() }
 
 // CutMember parts a row's key. The value is nil unless the row is a member.
 func CutMember(row []byte) (flat []byte, aggregate int, value []byte) {

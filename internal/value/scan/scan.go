@@ -40,9 +40,43 @@ type Text struct{ start unsafe.Pointer }
 // TextOf returns the Text of data, which must be Padded.
 func TextOf(data []byte) Text { return Text{unsafe.Pointer(unsafe.SliceData(data))} }
 
+// TextAfter returns the Text of data's spare capacity.
+func TextAfter(data []byte) Text {
+	return Text{unsafe.Add(unsafe.Pointer(unsafe.SliceData(data)), len(data))}
+}
+
 // Word returns the eight bytes from at, which is at most Slack-8 past the block's end.
 func (t Text) Word(at uint32) uint64 {
 	return binary.LittleEndian.Uint64((*[8]byte)(unsafe.Add(t.start, at))[:])
+}
+
+// CopyTo copies a span of t to a place in another Text, and returns where it ends
+// there. It may write up to Slack bytes more, for which there must be room.
+func (t Text) CopyTo(dst Text, at uint32, s Span) (end uint32) {
+	type piece = [Slack / 2]byte // one move; a longer one would be a call
+	from, to, size := unsafe.Add(t.start, s.Start), unsafe.Add(dst.start, at), s.End-s.Start
+	*(*piece)(to) = *(*piece)(from)
+	for done := uint32(len(piece{})); done < size; done += uint32(len(piece{})) {
+		*(*piece)(unsafe.Add(to, done)) = *(*piece)(unsafe.Add(from, done))
+	}
+	return at + size
+}
+
+// Size returns the number of bytes that some spans cover.
+func Size(spans []Span) (size int) {
+	for _, s := range spans {
+		size += s.Len()
+	}
+	return size
+}
+
+// Room returns dst with room for more bytes and for Slack. It doubles dst when
+// that is full; append's smaller steps leave four times its size as garbage.
+func Room(dst []byte, more int) []byte {
+	if cap(dst)-len(dst) < more+Slack {
+		return slices.Grow(dst, max(len(dst), more)+Slack)
+	}
+	return dst
 }
 
 // Equal reports whether the bytes that s covers also stand at data[at]. Data
@@ -59,21 +93,9 @@ func Equal(data []byte, at uint32, s Span) bool {
 // Append appends the bytes of data that s covers, short ones in a single move.
 // Data must be Padded, and the result is.
 func Append(dst, data []byte, s Span) []byte {
-	at, size := len(dst), s.Len()
-	if size > Slack || cap(dst)-at < 2*Slack {
-		return appendLong(dst, s.In(data))
-	}
-	*(*[Slack]byte)(dst[at : at+Slack]) = [Slack]byte(data[int(s.Start) : int(s.Start)+Slack])
-	return dst[:at+size]
-}
-
-// appendLong doubles dst when it is full; append's smaller steps leave four
-// times its size as garbage.
-func appendLong(dst, text []byte) []byte {
-	if cap(dst)-len(dst) < len(text)+2*Slack {
-		dst = slices.Grow(dst, max(len(dst), len(text))+2*Slack)
-	}
-	return append(dst, text...)
+	dst = Room(dst, s.Len())
+	TextOf(data).CopyTo(TextAfter(dst), 0, s)
+	return dst[:len(dst)+s.Len()]
 }
 
 // A Mask marks bytes of a block: bit i%64 of word i/64 stands for byte i. It
@@ -95,6 +117,29 @@ func (m Mask) Below(data []byte, limit byte) Mask {
 	below(m, whole, limit)
 	below(m[len(whole)/64:], tail[:], limit)
 	return m.Truncate(len(data))
+}
+
+// Oddities says which rare bytes a block holds.
+type Oddities uint32
+
+// The oddities.
+const (
+	HasCR      Oddities = 1 << iota
+	HasControl          // a byte below CR that is no LF and no separator
+	HasEF               // as a byte order mark starts with
+)
+
+// Classify marks the line ends of data, and the separators, which equal a or b.
+// It reuses both masks. One pass takes half the time of one for each question.
+func Classify(ends, separators Mask, data []byte, a, b byte) (_, _ Mask, odd Oddities) {
+	ends, whole, tail := ends.prepare(data)
+	separators = slices.Grow(separators[:0], len(ends))[:len(ends)]
+	for i := len(data) - len(whole); i < len(tail); i++ {
+		tail[i] = '\n'
+	}
+	odd = classify(ends, separators, whole, a, b)
+	odd |= classify(ends[len(whole)/64:], separators[len(whole)/64:], tail[:], a, b)
+	return ends.Truncate(len(data)), separators.Truncate(len(data)), odd
 }
 
 // prepare sizes m for data, and parts data into whole words and a padded rest.
@@ -180,4 +225,17 @@ func (m Mask) Positions(dst []uint32) []uint32 {
 		dst = dst[:len(dst)+positions(dst[len(dst):cap(dst)], part, uint32(word*64))]
 	}
 	return dst
+}
+
+// Pair finds a pair of marks in each line: the one that has skip marks before it,
+// and the next. It returns how many lines it has done, which is all of them
+// unless one has no such pair up to and with its End.
+func (m Mask) Pair(dst, lines []Span, skip int) int {
+	return pairs(dst[:len(lines)], lines, m, skip, 0)
+}
+
+// Field is Pair for a mask of where each field ends. It finds the field that has
+// skip fields before it.
+func (m Mask) Field(dst, lines []Span, skip int) int {
+	return pairs(dst[:len(lines)], lines, m, skip, 1)
 }

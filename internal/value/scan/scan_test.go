@@ -60,3 +60,61 @@ func BenchmarkMatch(b *testing.B) {
 		})
 	}
 }
+
+func TestClassifyMatchesAPlainLoop(t *testing.T) {
+	rng := rand.New(rand.NewPCG(2, 0))
+	for round := range 3000 {
+		data, alphabet := make([]byte, rng.IntN(300)), "ab \n\t\r\x0c\xef\x0e"[:1+rng.IntN(9)]
+		for i := range data {
+			if data[i] = 'x'; rng.IntN(1+round%50) == 0 {
+				data[i] = alphabet[rng.IntN(len(alphabet))]
+			}
+		}
+		var want Oddities
+		for _, c := range data {
+			want |= map[byte]Oddities{'\r': HasCR, '\x0c': HasControl, '\xef': HasEF}[c]
+		}
+		ends, separators, odd := Classify(nil, nil, data, ' ', '\t')
+		if odd != want || !slices.Equal(ends, Mask{}.Match(data, '\n', '\r')) || !slices.Equal(separators, Mask{}.Match(data, ' ', '\t')) {
+			t.Fatalf("%q has the oddities %b, want %b, or wrong masks", data, odd, want)
+		}
+		whole := data[:len(data)&^63]
+		if portable := classifySWAR(ends, separators, whole, ' ', '\t'); portable != classify(ends, separators, whole, ' ', '\t') {
+			t.Fatalf("%q has the portable oddities %b", whole, portable)
+		}
+	}
+}
+
+func TestPairsMatchAPlainLoop(t *testing.T) {
+	rng := rand.New(rand.NewPCG(3, 0))
+	for round := range 5000 {
+		data, odds := make([]byte, 1+rng.IntN(900)), 1+rng.IntN(1<<rng.IntN(8))
+		for i := range data {
+			data[i] = byte(min(rng.IntN(odds), 1))
+		}
+		mask, skip, lead := Mask{}.Match(data, 0, 0), rng.IntN(1<<rng.IntN(8)), uint32(round%2)
+		var lines, want []Span
+		for start := 0; start < len(data); {
+			end := min(start+rng.IntN(300), len(data)-1)
+			lines, start = append(lines, Span{uint32(start), uint32(end)}), end+1
+		}
+		for _, line := range lines {
+			marks := []uint32{line.Start - 1}[:lead]
+			for at := line.Start; at <= line.End; at++ {
+				if data[at] == 0 {
+					marks = append(marks, at)
+				}
+			}
+			if len(marks) < skip+2 {
+				break
+			}
+			want = append(want, Span{marks[skip] + lead, marks[skip+1]})
+		}
+		for name, impl := range map[string]func(dst, lines []Span, mask Mask, skip int, lead uint32) int{"best": pairs, "portable": pairsSWAR} {
+			got := make([]Span, len(lines))
+			if got = got[:impl(got, lines, mask, skip, lead)]; !slices.Equal(got, want) {
+				t.Fatalf("round %d, %s: got %v, want %v", round, name, got, want)
+			}
+		}
+	}
+}

@@ -1,6 +1,7 @@
 package scan
 
 import (
+	"bytes"
 	"encoding/binary"
 	"math/bits"
 )
@@ -61,6 +62,25 @@ func belowSWAR(dst []uint64, data []byte, limit byte) {
 	}
 }
 
+func classifySWAR(ends, separators []uint64, data []byte, a, b byte) (odd Oddities) {
+	matchSWAR(ends, data, '\n', '\r')
+	matchSWAR(separators, data, a, b)
+	for i := range len(data) / 64 {
+		var controls [1]uint64
+		belowSWAR(controls[:], data[i*64:][:64], '\r')
+		if controls[0]&^(ends[i]|separators[i]) != 0 {
+			odd |= HasControl
+		}
+	}
+	if bytes.IndexByte(data, '\r') >= 0 {
+		odd |= HasCR
+	}
+	if bytes.IndexByte(data, 0xef) >= 0 {
+		odd |= HasEF
+	}
+	return odd
+}
+
 func positionsSWAR(dst []uint32, mask []uint64, base uint32) (n int) {
 	for _, word := range mask {
 		for ; word != 0; word &= word - 1 {
@@ -84,4 +104,41 @@ func Replace(text []byte, old, with byte) {
 			text[i] = with
 		}
 	}
+}
+
+// pairsSWAR does the work of Pair or, with a lead of 1, of Field: it then takes
+// the byte before each line for marked, and gives the byte after the first mark.
+func pairsSWAR(dst, lines []Span, mask Mask, skip int, lead uint32) int {
+	for i, line := range lines {
+		at, window, left := line.Start-lead, mask.Window(line.Start)<<lead|uint64(lead), skip
+		next := func() bool {
+			at += 64
+			if at > line.End {
+				return false
+			}
+			window = mask.Window(at)
+			return true
+		}
+		for bits.OnesCount64(window) <= left {
+			left -= bits.OnesCount64(window)
+			if !next() {
+				return i
+			}
+		}
+		for range left {
+			window &= window - 1
+		}
+		start := at + uint32(bits.TrailingZeros64(window)) + lead
+		for window &= window - 1; window == 0; {
+			if !next() {
+				return i
+			}
+		}
+		end := at + uint32(bits.TrailingZeros64(window))
+		if end > line.End {
+			return i
+		}
+		dst[i] = Span{start, end}
+	}
+	return len(lines)
 }

@@ -4,10 +4,11 @@ package scan
 
 import "golang.org/x/sys/cpu"
 
-var vectors = cpu.X86.HasAVX2 && cpu.X86.HasBMI1 && cpu.X86.HasPOPCNT
+// Vectors says that the processor has all that this project's assembly uses.
+var Vectors = cpu.X86.HasAVX2 && cpu.X86.HasBMI1 && cpu.X86.HasBMI2 && cpu.X86.HasPOPCNT
 
 func match(dst []uint64, data []byte, a, b byte) {
-	if vectors {
+	if Vectors {
 		matchAVX2(dst, data, a, b)
 	} else {
 		matchSWAR(dst, data, a, b)
@@ -15,7 +16,7 @@ func match(dst []uint64, data []byte, a, b byte) {
 }
 
 func below(dst []uint64, data []byte, limit byte) {
-	if vectors {
+	if Vectors {
 		belowAVX2(dst, data, limit)
 	} else {
 		belowSWAR(dst, data, limit)
@@ -23,11 +24,31 @@ func below(dst []uint64, data []byte, limit byte) {
 }
 
 func positions(dst []uint32, mask []uint64, base uint32) int {
-	if vectors {
+	if Vectors {
 		return positionsBMI(dst, mask, base)
 	}
 	return positionsSWAR(dst, mask, base)
 }
+
+func classify(ends, separators []uint64, data []byte, a, b byte) Oddities {
+	if Vectors {
+		return classifyAVX2(ends, separators, data, a, b)
+	}
+	return classifySWAR(ends, separators, data, a, b)
+}
+
+func pairs(dst, lines []Span, mask Mask, skip int, lead uint32) int {
+	if Vectors {
+		return pairsBMI(dst, lines, mask, skip, lead)
+	}
+	return pairsSWAR(dst, lines, mask, skip, lead)
+}
+
+//go:noescape
+func pairsBMI(dst, lines []Span, mask Mask, skip int, lead uint32) int
+
+//go:noescape
+func classifyAVX2(ends, separators []uint64, data []byte, a, b byte) Oddities
 
 //go:noescape
 func matchAVX2(dst []uint64, data []byte, a, b byte)

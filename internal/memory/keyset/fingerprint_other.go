@@ -1,0 +1,13 @@
+//go:build !amd64 || purego
+
+package keyset
+
+import "unskew/internal/value/scan"
+
+func fillShort(prints []fingerprint, hashes []uint32, data []byte, keys []scan.Span) uint32 {
+	return fillEach(prints, hashes, data, keys)
+}
+
+func compare(numbers []uint32, prints []fingerprint, rows []uint64, width int) uint64 {
+	return compareEach(numbers, prints, rows, width)
+}

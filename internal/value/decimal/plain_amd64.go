@@ -1,0 +1,17 @@
+//go:build !purego
+
+package decimal
+
+import "unskew/internal/value/scan"
+
+// parseVectors is parseEach for four numbers at a time, and about six times as
+// fast. It stops before any four of which one is not for it.
+func parseVectors(into []int64, data []byte, fields []scan.Span, scale uint32) int {
+	if !scan.Vectors || scale >= wordDigits || len(fields) == 0 {
+		return 0
+	}
+	return parseAVX2(into, data, fields, uint64(scale), powers[scale])
+}
+
+//go:noescape
+func parseAVX2(into []int64, data []byte, fields []scan.Span, scale, unit uint64) int
