@@ -28,6 +28,9 @@ var (
 	}
 )
 
+// unusedOptions change no result.
+var unusedOptions = []string{"jt", "libjars", "mapdebug", "reducedebug"}
+
 // refusedOptions are those that are not emulated, with what to do instead.
 var refusedOptions = map[string]string{
 	"archives":       "unpack the archive and ship the directory with -files DIR#NAME",
@@ -67,6 +70,11 @@ func ParseArgs(args []string) (Job, error) {
 	}
 	if job.Properties, err = opts.properties(); err != nil {
 		return Job{}, err
+	}
+	for _, name := range unusedOptions {
+		if opts[name] != nil {
+			job.Unused = append(job.Unused, "-"+name)
+		}
 	}
 	for _, list := range append([]string{opts.first("files")}, opts["cacheFile"]...) {
 		job.Files = append(job.Files, strings.FieldsFunc(list, func(r rune) bool { return r == ',' })...)

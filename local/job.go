@@ -52,6 +52,10 @@ type Job struct {
 	Log io.Writer
 	// Verbose also sends each line of the tasks' standard error to Log.
 	Verbose bool
+
+	// Unused names the options that ParseArgs has accepted and that mean nothing
+	// here, such as -libjars.
+	Unused []string
 }
 
 // A Result describes a job that succeeded.

@@ -2,18 +2,23 @@ package main
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"os"
 	"runtime"
+	"slices"
 
 	"github.com/urfave/cli/v2"
 
 	"unskew/internal/cli/command"
 	"unskew/internal/cli/progress"
+	"unskew/internal/cli/streaming"
 	"unskew/internal/job"
 	"unskew/internal/memory"
 	"unskew/internal/run/engine"
+	"unskew/internal/run/plan"
 	"unskew/internal/storage/files"
+	"unskew/local"
 )
 
 // The groups of flags that several commands take.
@@ -23,27 +28,66 @@ const (
 	processFlags = job.ProcessFlags | job.MemoryFlag
 )
 
+func streamingFlag() cli.Flag {
+	return &cli.BoolFlag{
+		Category: command.ProgramHeading, Name: command.StreamingFlag, DisableDefaultText: true,
+		Usage: "all that follows is the job's command line for Hadoop Streaming, with its -input and -output",
+	}
+}
+
+// askedJob returns the job that the command line asks for, and its flags. Hadoop's options count as ours.
+func askedJob(c *cli.Context, groups job.Group) (job.Job, job.Values, error) {
+	given, inputs := command.Given(c, groups), command.Names(c)
+	if c.Bool(command.StreamingFlag) {
+		var err error
+		given, inputs, err = streaming.Translate(c.Args().Slice(), given)
+		if _, isBadPath := errors.AsType[*local.InputOutputError](err); isBadPath {
+			return job.Job{}, nil, err
+		} else if err != nil {
+			return job.Job{}, nil, command.Usagef("--streaming: %w", err)
+		}
+	}
+	asked, err := job.Parse(given, inputs...)
+	if err != nil {
+		return asked, nil, command.Usagef("%w", err)
+	}
+	for _, pair := range asked.Properties {
+		if err := plan.CheckProperty(pair); err != nil {
+			return asked, nil, command.Usagef("%w", err)
+		}
+	}
+	return asked, given, nil
+}
+
 // newRun lists a job's inputs, and checks its outputs. The caller stops its progress line.
 func newRun(c *cli.Context, asked job.Job) (*engine.Run, error) {
-	listing, err := command.Inputs(c)
-	if err != nil {
-		return nil, err
+	listings := make([]*files.Listing, len(asked.Sources))
+	for i, source := range asked.Sources {
+		var err error
+		if listings[i], err = command.List(c, source.Inputs); err != nil {
+			return nil, err
+		}
+		if err := checkTargets(asked.Output, c.String("html"), listings[i]); err != nil {
+			return nil, err
+		}
 	}
-	if err := checkTargets(asked.Output, c.String("html"), listing); err != nil {
-		return nil, err
+	if asked.Replicated() != nil { // A command line that is pasted names those files among the others.
+		listings[0].Files = slices.DeleteFunc(slices.Clone(listings[0].Files), listings[job.ReplicatedSource].Holds)
 	}
-	reading := command.Reading(asked.Sources[0], asked.Query)
-	reading.Threads = cmp.Or(asked.Threads, runtime.GOMAXPROCS(0))
 	run := &engine.Run{
 		Job:    asked,
-		Inputs: []engine.Input{{Files: listing.Files, Reading: reading}},
 		Budget: command.LimitMemory(cmp.Or(asked.Memory, memory.Default()), command.TotalsHeap),
 		Stdout: command.Stdout(c.Context),
 	}
 	if !asked.Quiet {
 		run.Log, run.Progress = os.Stderr, progress.Start()
 	}
-	noteRepeats(run, listing.Repeats)
+	for i, listing := range listings {
+		reading := command.Reading(asked.Sources[i], asked.Query)
+		reading.Threads = cmp.Or(asked.Threads, runtime.GOMAXPROCS(0))
+		run.Inputs = append(run.Inputs, engine.Input{Files: listing.Files, Reading: reading})
+		noteRepeats(run, listing.Repeats)
+	}
 	return run, nil
 }
 

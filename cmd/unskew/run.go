@@ -11,7 +11,6 @@ import (
 	"unskew/internal/job"
 	"unskew/internal/read/record"
 	"unskew/internal/run/engine"
-	"unskew/internal/run/plan"
 )
 
 const runFlags = job.AllFlags &^ job.NameFlag
@@ -23,20 +22,20 @@ func runCommand() *cli.Command {
 		UsageText: "unskew run sales.csv --key country --agg count --agg sum:amount\n" +
 			"unskew run hdfs:///logs --engine hadoop --key 2 --agg distinct:5 -o hdfs:///visitors\n" +
 			"unskew run books --mapper words.py --reducer sum.py --merge sum.py\n" +
+			"unskew run --engine hadoop --streaming -files m.py,r.py -input in -output out -mapper m.py -reducer r.py -numReduceTasks 8\n" +
 			"unskew run [FLAG]... INPUT...",
 		Description: "Inputs are files, directories, globs, - and hdfs:// paths, compressed or not.\n" +
 			"Rows come in byte order of their keys. With no flags it counts first words.",
-		Flags:  command.Flags(runFlags),
+		Flags:  append(command.Flags(runFlags), streamingFlag()),
 		Action: runJob,
 	}
 }
 
 func runJob(c *cli.Context) error {
-	asked, err := command.Job(c, runFlags)
+	asked, given, err := askedJob(c, runFlags)
 	if err != nil {
 		return err
 	}
-	given := command.Given(c, runFlags)
 	if asked.Engine == "" && given.First(job.ProgramFlags) != "" {
 		asked.Engine = job.Local
 	}
@@ -83,38 +82,35 @@ func checkRun(asked job.Job, given job.Values) error {
 	if flag := given.First(job.ProgramFlags | job.StreamingFlags); flag != "" && asked.Engine == job.Direct {
 		return command.Usagef("%s is for Streaming jobs, and the direct engine runs none; pass --engine local or --engine hadoop", flag)
 	}
-	for _, pair := range asked.Properties {
-		if err := plan.CheckProperty(pair); err != nil {
-			return command.Usagef("%w", err)
-		}
-	}
 	if given.First(job.ProgramFlags) == "" {
 		return nil
 	}
-	return checkPrograms(asked.Programs, given)
+	return cmp.Or(checkPrograms(asked.Programs, given), checkPlanned(asked))
 }
 
-const mergeChoices = `a split key is reduced in shares, and --merge must say how to put their results together:
-  --merge sumreducer   if the reducer prints one total for each key, as a sum or a count does
-  --merge REDUCER      if it can reduce its own output, as for a sum, a minimum or a maximum,
-                       but not for a count of lines, a mean or a median
-  --merge PROGRAM      otherwise: for a mean, have the reducer print sum and count, and divide here
-  To run the job as it is, with no salts, use unskew streaming`
+// checkPlanned refuses the parts of a job that the planner does not act on.
+func checkPlanned(asked job.Job) error {
+	own := asked.Programs
+	if !own.Merges() || asked.Replicated() != nil || own.Combiner != "" || own.Env != nil || own.Shuffle != (job.Shuffle{}) {
+		return command.Usagef("your own job needs --merge COMMAND, and can have no --replicate, combiner, variables or key fields")
+	}
+	return nil
+}
 
 func checkPrograms(own job.Programs, given job.Values) error {
 	switch {
 	case isBlank(own.Mapper) || isBlank(own.Reducer):
-		return command.Usagef("your own job needs --mapper, --reducer and --merge; for lines that are keys and values already, give --mapper cat")
+		return command.Usagef("your own job needs --mapper and --reducer; for lines that are keys and values already, give --mapper cat")
 	case own.Reducer == "NONE":
 		return command.Usagef("a job with no reducer has no skew to cure; run it with unskew streaming")
 	case own.Reducer == "aggregate" || own.Merge == "aggregate":
 		return command.Usagef("Hadoop's aggregate reducer combines in the map tasks, and needs no salts; run it with unskew streaming")
-	case isBlank(own.Merge):
-		return command.Usagef(mergeChoices)
+	case own.Splits() && isBlank(own.Merge), own.Combiner != "" && isBlank(own.Combiner):
+		return command.Usagef("--merge and --combiner need a command; give one, or leave the flag out")
 	case given.First(recordFlags) != "":
 		return command.Usagef("%s does not apply with --mapper, which reads the lines itself; drop it", given.First(recordFlags))
 	case given.First(job.RowFlags) != "":
-		return command.Usagef("%s does not apply to what --merge prints; if that is counts or sums, pipe it into unskew merge --no-desalt", given.First(job.RowFlags))
+		return command.Usagef("%s does not apply to what your own job prints; if that is counts or sums, pipe it into unskew merge --no-desalt", given.First(job.RowFlags))
 	}
 	return nil
 }

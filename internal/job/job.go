@@ -34,12 +34,6 @@ func New(inputs ...string) Job {
 	}
 }
 
-// Programs are the commands of a user's own Streaming job, as they were typed.
-type Programs struct {
-	Mapper, Reducer, Merge string
-	Files                  []string // lists such as A,B#NAME
-}
-
 // An Output says where the rows go.
 type Output struct {
 	Dir       string // for part files and _SUCCESS; empty for standard output
@@ -103,7 +97,7 @@ func (j Job) validate() error {
 	case j.DryRun && j.Output.Stats != "":
 		return errors.New("--stats needs a run, and the commands of --dry-run gather no figures; give one")
 	}
-	return cmp.Or(j.Sources[0].Validate(), j.Query.Validate(), j.Output.validate())
+	return cmp.Or(j.Sources[0].Validate(), j.Query.Validate(), j.Output.validate(), j.validatePrograms())
 }
 
 func (o Output) validate() error {

@@ -14,6 +14,8 @@ var (
 	dirs         = textAs[string](dirOf)
 	fields       = textAs[Field](unchanged)
 	formats      = textAs[Format](strings.ToLower)
+	merges       = textAs[string](mergeOf)
+	variables    = notation[string]{parseVariable, unchanged}
 	engines      = textAs[Engine](strings.ToLower)
 	sizes        = notation[int64]{ParseSize, formatSize}
 	delimiters   = notation[byte]{parseDelimiter, formatByte}
@@ -72,12 +74,27 @@ var flags = []Flag{
 	{Name: "mapper", Group: ProgramFlags,
 		Usage:   "the mapper's `COMMAND`, split into words as Streaming does, with no shell",
 		binding: one(anyText, func(j *Job) *string { return &j.Programs.Mapper })},
+	{Name: "combiner", Group: ProgramFlags,
+		Usage:   "the combiner's `COMMAND`, which sees no salt",
+		binding: one(anyText, func(j *Job) *string { return &j.Programs.Combiner })},
 	{Name: "reducer", Group: ProgramFlags,
-		Usage:   "the `COMMAND` that reduces each share of a key",
+		Usage:   "the reducer's `COMMAND`",
 		binding: one(anyText, func(j *Job) *string { return &j.Programs.Reducer })},
-	{Name: "merge", Group: ProgramFlags,
-		Usage:   "the `COMMAND` that reduces what the reducer prints; sumreducer adds up totals",
-		binding: one(anyText, func(j *Job) *string { return &j.Programs.Merge })},
+	{Name: "merge", Group: ProgramFlags, Default: "keys stay whole",
+		Usage:   "split hot keys, and reduce what the reducer prints with `COMMAND`; sumreducer adds up totals, and none leaves it as it is",
+		binding: one(merges, func(j *Job) *string { return &j.Programs.Merge })},
+	{Name: "replicate", Group: ProgramFlags, NamesFile: true,
+		Usage:   "the records of `INPUT` reach every share of their key, as the small side of a join must; repeat for more",
+		binding: replicatedInputs},
+	{Name: "no-check", Group: ProgramFlags,
+		Usage:   "split keys with no test that this keeps the reducer's answer",
+		binding: sets(true, func(j *Job) *bool { return &j.Programs.NoCheck })},
+	{Name: "cmdenv", Group: ProgramFlags,
+		Usage:   "add `NAME=VALUE` to the commands' environment; repeat for more",
+		binding: many(variables, func(j *Job) *[]string { return &j.Programs.Env })},
+	{Name: "verbose", Group: ProgramFlags, Excludes: "quiet",
+		Usage:   "show what the commands write to standard error",
+		binding: sets(true, func(j *Job) *bool { return &j.Programs.Verbose })},
 
 	{Name: "engine", Group: EngineFlag, Default: "direct; local with --mapper",
 		Usage:   "run in this process (`NAME` is direct), as Streaming jobs here (local) or on a cluster (hadoop)",
@@ -102,7 +119,7 @@ var flags = []Flag{
 		binding: one(between(1, math.MaxInt32), func(j *Job) *int { return &j.Salts })},
 	{Name: "D", Group: PropertyFlags,
 		Usage:   "set a property of each job to `NAME=VALUE`; repeat for more",
-		binding: many(anyText, func(j *Job) *[]string { return &j.Properties })},
+		binding: properties},
 	{Name: "arch", Group: PlanFlags, Default: "this machine's on Linux, else amd64",
 		Usage:   "the cluster's nodes are `ARCH`: amd64 or arm64",
 		binding: one(anyText, func(j *Job) *string { return &j.Arch })},

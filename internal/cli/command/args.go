@@ -8,6 +8,9 @@ import (
 	"github.com/urfave/cli/v2"
 )
 
+// StreamingFlag names the switch after which all is Hadoop's command line. That becomes the command's arguments.
+const StreamingFlag = "streaming"
+
 // flagsFirst moves flags before file names, where package flag wants them. It
 // also returns the name of the command that they are for.
 func flagsFirst(app *cli.App, args []string) (_ []string, name string, err error) {
@@ -27,6 +30,11 @@ func flagsFirst(app *cli.App, args []string) (_ []string, name string, err error
 		switch arg := rest[0]; {
 		case arg == "--":
 			names, rest = append(names, rest[1:]...), rest[:1]
+		case arg == "--"+StreamingFlag && hasFlag(flags, StreamingFlag):
+			if len(names) > 1 {
+				err = cmp.Or(err, Usagef("%s stands before --streaming, whose -input names the inputs; move it there", names[1]))
+			}
+			ordered, names, rest = append(ordered, arg), append(names, rest[1:]...), rest[:1]
 		case len(arg) < 2 || arg[0] != '-':
 			names = append(names, arg)
 		case arg == "--help" || arg == "-h":
@@ -64,6 +72,10 @@ func checkValue(flag, value string) error {
 func isJoinedProperty(arg string) bool {
 	pair, found := strings.CutPrefix(arg, "-D")
 	return found && strings.Index(pair, "=") > 0
+}
+
+func hasFlag(flags []cli.Flag, name string) bool {
+	return slices.ContainsFunc(flags, func(flag cli.Flag) bool { return slices.Contains(flag.Names(), name) })
 }
 
 func takesValue(flags []cli.Flag, name string) bool {

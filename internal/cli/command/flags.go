@@ -7,7 +7,6 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"unskew/internal/job"
-	"unskew/internal/storage/files"
 )
 
 // Flags returns a job's flags for a command, under their headings.
@@ -31,6 +30,9 @@ func Reworded(groups job.Group, wordings map[string]Wording) (flags []cli.Flag) 
 	return flags
 }
 
+// ProgramHeading stands over the flags of a user's own job.
+const ProgramHeading = "Your own Streaming job:"
+
 func heading(group job.Group) string {
 	switch {
 	case group&(job.ReadingFlags|job.QueryFlags) != 0:
@@ -40,7 +42,7 @@ func heading(group job.Group) string {
 	case group&job.StreamingFlags != 0:
 		return "The local and hadoop engines:"
 	case group&job.ProgramFlags != 0:
-		return "Your own Streaming job:"
+		return ProgramHeading
 	}
 	return ""
 }
@@ -77,11 +79,7 @@ func Given(c *cli.Context, groups job.Group) job.Values {
 func Job(c *cli.Context, groups job.Group) (job.Job, error) { return parse(c, Given(c, groups)) }
 
 func parse(c *cli.Context, given job.Values) (job.Job, error) {
-	inputs := c.Args().Slice()
-	if len(inputs) == 0 {
-		inputs = []string{files.Stdin}
-	}
-	asked, err := job.Parse(given, inputs...)
+	asked, err := job.Parse(given, Names(c)...)
 	if err != nil {
 		return asked, usageError{err}
 	}

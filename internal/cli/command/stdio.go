@@ -55,13 +55,20 @@ func IsTerminal(f *os.File) bool { return term.IsTerminal(int(f.Fd())) }
 
 // Inputs lists the files that the arguments name, or standard input if there
 // are none and it is not a terminal.
-func Inputs(c *cli.Context) (*files.Listing, error) {
-	names := c.Args().Slice()
-	if len(names) == 0 {
-		if IsTerminal(os.Stdin) {
-			return nil, Usagef("no input; name a file, pipe data in, or give - to type it")
-		}
-		names = []string{files.Stdin}
+func Inputs(c *cli.Context) (*files.Listing, error) { return List(c, Names(c)) }
+
+// Names returns the inputs that the arguments name.
+func Names(c *cli.Context) []string {
+	if !c.Args().Present() {
+		return []string{files.Stdin}
+	}
+	return c.Args().Slice()
+}
+
+// List is Inputs for a command whose arguments have become these names.
+func List(c *cli.Context, names []string) (*files.Listing, error) {
+	if !c.Args().Present() && IsTerminal(os.Stdin) {
+		return nil, Usagef("no input; name a file, pipe data in, or give - to type it")
 	}
 	pipe.Widen(os.Stdin)
 	return files.NewListing(names)

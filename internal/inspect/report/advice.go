@@ -87,7 +87,7 @@ func missingFlags(j job.Job) (missing []string) {
 	}
 	given := j.Values(job.ProgramFlags)
 	for _, flag := range job.ProgramFlags.Flags() {
-		if flag.Takes == job.One && given[flag.Name] == nil {
+		if (flag.Name == "reducer" || flag.Name == "merge") && given[flag.Name] == nil {
 			missing = append(missing, flag.String())
 		}
 	}

@@ -1,0 +1,159 @@
+package job
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+
+	"unskew/internal/hadoop/property"
+)
+
+// A Shuffle says where the key of a mapper's line ends, which part of it picks the
+// reducer, and how keys are ordered. The zero value is Hadoop's default. It is
+// written as Hadoop's properties, with -D.
+type Shuffle struct {
+	Separator string // between the fields of a line; empty: a tab
+	KeyFields int    // how many of them are the key; 0: one
+
+	// PartitionBy and SortBy are options such as -k1,1 -k2,2nr, of KeyFieldBasedPartitioner
+	// and KeyFieldBasedComparator. If one is empty, the job does not use that class.
+	PartitionBy, SortBy string
+	KeySeparator        string // the byte between the fields that those options count; empty: a tab
+}
+
+// PartitionerProperty is the property that Streaming's -partitioner sets.
+const PartitionerProperty = "mapred.partitioner.class"
+
+const (
+	separatorProperty       = "stream.map.output.field.separator"
+	keyFieldsProperty       = "stream.num.map.output.key.fields"
+	keySeparatorProperty    = "mapreduce.map.output.key.field.separator"
+	partitionByProperty     = "mapreduce.partition.keypartitioner.options"
+	partitionFieldsProperty = "num.key.fields.for.partition"
+	comparatorProperty      = "mapreduce.job.output.key.comparator.class"
+	sortByProperty          = "mapreduce.partition.keycomparator.options"
+
+	hashPartitioner    = "org.apache.hadoop.mapred.lib.HashPartitioner"
+	fieldPartitioner   = "org.apache.hadoop.mapred.lib.KeyFieldBasedPartitioner"
+	fieldComparator    = "org.apache.hadoop.mapred.lib.KeyFieldBasedComparator"
+	newFieldComparator = "org.apache.hadoop.mapreduce.lib.partition.KeyFieldBasedComparator"
+)
+
+// Properties returns the name=value pairs that ask Hadoop for s.
+func (s Shuffle) Properties() (pairs []string) {
+	set := func(name, value string) {
+		if value != "" {
+			pairs = append(pairs, name+"="+value)
+		}
+	}
+	set(separatorProperty, s.Separator)
+	if s.KeyFields > 0 {
+		set(keyFieldsProperty, strconv.Itoa(s.KeyFields))
+	}
+	if s.PartitionBy != "" {
+		set(PartitionerProperty, fieldPartitioner)
+		set(partitionByProperty, s.PartitionBy)
+	}
+	if s.SortBy != "" {
+		set(comparatorProperty, fieldComparator)
+		set(sortByProperty, s.SortBy)
+	}
+	set(keySeparatorProperty, s.KeySeparator)
+	return pairs
+}
+
+// properties binds -D. In a user's own job, those of the shuffle are kept apart from the rest.
+var properties = binding{
+	Takes: Many,
+	set: func(j *Job, pairs []string) (err error) {
+		if j.Programs.Mapper == "" {
+			j.Properties = pairs
+			return nil
+		}
+		j.Programs.Shuffle, j.Properties, err = takeShuffle(pairs)
+		return err
+	},
+	get: func(j *Job) []string { return append(j.Programs.Shuffle.Properties(), j.Properties...) },
+}
+
+// takeShuffle returns the Shuffle that some properties ask for, and the other properties.
+func takeShuffle(pairs []string) (_ Shuffle, others []string, _ error) {
+	values := map[string]string{}
+	for _, pair := range pairs {
+		spelling, value, hasValue := strings.Cut(pair, "=")
+		if name := property.CurrentName(spelling); hasValue && isOfShuffle(name) {
+			values[name] = value
+		} else {
+			others = append(others, pair)
+		}
+	}
+	s := Shuffle{Separator: unlessTab(values[separatorProperty]), KeySeparator: unlessTab(values[keySeparatorProperty])}
+	if len(s.KeySeparator) > 1 {
+		return s, nil, fmt.Errorf("%s is %q, but Hadoop miscounts fields unless it is one byte; use one", keySeparatorProperty, s.KeySeparator)
+	}
+	keyFields, fieldsErr := countOf(values, keyFieldsProperty)
+	if keyFields > 1 {
+		s.KeyFields = keyFields
+	}
+	var partitionErr, sortErr error
+	s.PartitionBy, partitionErr = partitionOptions(values)
+	s.SortBy, sortErr = sortOptions(values)
+	return s, others, cmp.Or(fieldsErr, partitionErr, sortErr)
+}
+
+func isOfShuffle(name string) bool {
+	switch name {
+	case separatorProperty, keyFieldsProperty, keySeparatorProperty, PartitionerProperty, partitionByProperty,
+		partitionFieldsProperty, comparatorProperty, sortByProperty:
+		return true
+	}
+	return false
+}
+
+func unlessTab(separator string) string {
+	if separator == "\t" {
+		return ""
+	}
+	return separator
+}
+
+// countOf returns a property that counts fields, or 0 if it is not set.
+func countOf(values map[string]string, name string) (int, error) {
+	if values[name] == "" {
+		return 0, nil
+	}
+	count, err := between(1, math.MaxInt32).parse(strings.TrimSpace(values[name]))
+	if err != nil {
+		return 0, fmt.Errorf("%s %w", name, err)
+	}
+	return count, nil
+}
+
+// partitionOptions leaves out options that have no class to read them, as Hadoop does.
+func partitionOptions(values map[string]string) (string, error) {
+	const wholeKey = "-k1"
+	switch class := strings.TrimSpace(values[PartitionerProperty]); class {
+	case "", hashPartitioner:
+		return "", nil
+	case fieldPartitioner:
+		if fields, err := countOf(values, partitionFieldsProperty); fields > 0 || err != nil {
+			return fmt.Sprint("-k1,", fields), err
+		}
+		return cmp.Or(values[partitionByProperty], wholeKey), nil
+	default:
+		return "", fmt.Errorf("%s is %s, and only Java can tell where that sends a key; use %s", PartitionerProperty, class, fieldPartitioner)
+	}
+}
+
+func sortOptions(values map[string]string) (string, error) {
+	switch class := strings.TrimSpace(values[comparatorProperty]); class {
+	case "":
+		return "", nil
+	case fieldComparator, newFieldComparator:
+		return values[sortByProperty], nil
+	default:
+		return "", fmt.Errorf("%s is %s, and only Java can tell how that orders keys; use %s", comparatorProperty, class, fieldComparator)
+	}
+}
