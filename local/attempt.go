@@ -1,15 +1,14 @@
 package local
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"sync/atomic"
 	"time"
 
+	"unskew/internal/hadoop/program"
 	"unskew/internal/memory/sorter"
 	"unskew/internal/storage/files"
 	"unskew/local/internal/aggregate"
@@ -61,7 +60,7 @@ func (a *attempt) run(ctx context.Context) error {
 	a.ctx, a.cancel = context.WithCancelCause(ctx)
 	defer a.cancel(nil)
 	defer os.RemoveAll(a.workDir)
-	if err := a.makeWorkDir(); err != nil {
+	if err := program.MakeWorkDir(a.workDir, a.cacheDir(), a.shipped); err != nil {
 		return err
 	}
 	a.environ = a.environment()
@@ -87,14 +86,6 @@ func (a *attempt) run(ctx context.Context) error {
 		taskErr.Input = a.task.split.String()
 	}
 	return taskErr
-}
-
-func (a *attempt) makeWorkDir() error {
-	err := os.MkdirAll(filepath.Join(a.workDir, taskTempDir), 0o700)
-	for _, file := range a.shipped {
-		err = cmp.Or(err, os.Symlink(filepath.Join(a.cacheDir(), file.name), filepath.Join(a.workDir, file.name)))
-	}
-	return err
 }
 
 // apply returns the output of a step.

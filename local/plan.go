@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"unskew/internal/hadoop/argv"
+	"unskew/internal/hadoop/program"
 	"unskew/internal/memory"
 	"unskew/internal/storage/files"
 	"unskew/internal/storage/hdfs"
@@ -48,7 +49,7 @@ const (
 type plan struct {
 	props   *properties
 	input   input
-	shipped []shippedFile
+	shipped []program.File
 	env     []string
 
 	mapper, reducer step

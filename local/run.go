@@ -16,6 +16,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"unskew/internal/hadoop/program"
 	"unskew/internal/memory/sorter"
 	"unskew/internal/message"
 	"unskew/internal/storage/codec"
@@ -39,7 +40,7 @@ func Run(ctx context.Context, job Job) (*Result, error) {
 		return nil, err
 	}
 	defer os.RemoveAll(r.dir)
-	if err := localize(p.shipped, r.cacheDir()); err != nil {
+	if err := program.Localize(p.shipped, r.cacheDir()); err != nil {
 		return nil, err
 	}
 	// The input is listed before the output exists, which may lie inside it.
@@ -149,13 +150,13 @@ func (r *runner) findSplits(ctx context.Context) ([]split, error) {
 	splits, err := r.input.splits(ctx, listed)
 	var inputs []string
 	for _, pattern := range r.input.patterns {
-		inputs = append(inputs, uriOf(pattern))
+		inputs = append(inputs, program.URI(pattern))
 	}
 	// Unlike Hadoop, leave out a list that is too long for the environment.
 	if list := strings.Join(inputs, ","); len(list) < 32<<10 {
 		r.props.set("mapreduce.input.fileinputformat.inputdir", list)
 	}
-	r.props.set("mapreduce.output.fileoutputformat.outputdir", uriOf(r.output.dir))
+	r.props.set("mapreduce.output.fileoutputformat.outputdir", program.URI(r.output.dir))
 	r.props.set("mapreduce.job.maps", strconv.Itoa(len(splits)))
 	return splits, err
 }

@@ -59,7 +59,7 @@ func runAnalyze(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	analysis, err := analyze.Run(c.Context, run, analyze.Options{Sample: sample, Log: run.Log})
+	analysis, err := analyze.Run(c.Context, run, analyze.Options{Sample: sample})
 	run.Progress.Stop()
 	if err != nil {
 		return err

@@ -12,6 +12,7 @@ import (
 	"slices"
 
 	"unskew/internal/hadoop/partition"
+	"unskew/internal/salt/sample"
 	"unskew/internal/value/key"
 )
 
@@ -33,6 +34,12 @@ type Analysis struct {
 
 	Verdict Verdict
 	Reason  Reason
+}
+
+// A Sample is the part of the input that estimates come from.
+type Sample struct {
+	Records int64 // in the sample
+	sample.Coverage
 }
 
 // A Key is one key with its records.

@@ -3,7 +3,6 @@ package analyze
 import (
 	"cmp"
 	"context"
-	"io"
 	"math"
 
 	"unskew/internal/group"
@@ -12,6 +11,7 @@ import (
 	"unskew/internal/read/record"
 	"unskew/internal/run/engine"
 	"unskew/internal/salt"
+	"unskew/internal/salt/sample"
 	"unskew/internal/storage/files"
 	"unskew/internal/value/decimal"
 	"unskew/internal/value/partial"
@@ -19,8 +19,7 @@ import (
 
 // Options say what to analyze a job for.
 type Options struct {
-	Sample int64     // if positive, about how many stored bytes to read
-	Log    io.Writer // takes the warnings of the runner of a user's own mapper
+	Sample int64 // if positive, about how many stored bytes to read
 }
 
 // blockSize is HDFS's default, and so the usual input of one map task.
@@ -41,7 +40,7 @@ func Run(ctx context.Context, run *engine.Run, opt Options) (*Analysis, error) {
 	} else if !run.Query.Combines() {
 		obstacle = Distinct
 	}
-	tally, sample, err := count(ctx, opt)
+	tally, coverage, err := count(ctx, opt)
 	if err != nil {
 		return nil, err
 	}
@@ -51,18 +50,18 @@ func Run(ctx context.Context, run *engine.Run, opt Options) (*Analysis, error) {
 		salts:   salt.Options{Reducers: c.reducers, Wire: true, ByValue: obstacle == Distinct},
 		records: tally.Records, mapTasks: mapTasks(c.input.Files), hotShare: onePercent,
 	}
-	if sample != nil {
-		keys.mapTasks = int64(math.Ceil(float64(keys.mapTasks) / sample.factor))
+	if coverage != nil {
+		keys.mapTasks = int64(math.Ceil(float64(keys.mapTasks) / coverage.Factor))
 		keys.hotShare /= 2 // an estimate may fall short
 	}
 	a, err := keys.take(c.totals)
 	if err != nil {
 		return nil, err
 	}
-	a.Blank, a.Bad, a.Sample = tally.Blank, tally.Bad, sample
-	if sample != nil {
-		sample.Records = a.Records
-		a.extrapolate(sample.factor)
+	a.Blank, a.Bad = tally.Blank, tally.Bad
+	if coverage != nil {
+		a.Sample = &Sample{a.Records, *coverage}
+		a.extrapolate(coverage.Factor)
 	}
 	a.judge(obstacle)
 	return a, nil
@@ -95,20 +94,16 @@ func (c *counter) count() input.Consume {
 	})
 }
 
-func (c *counter) countRecords(ctx context.Context, opt Options) (record.Tally, *Sample, error) {
-	if needsSample(c.input.Files, opt.Sample) {
+func (c *counter) countRecords(ctx context.Context, opt Options) (record.Tally, *sample.Coverage, error) {
+	if size := (sample.Size{Bytes: opt.Sample}); !size.Covers(c.input.Files) {
 		c.reading.Progress = c.run.Progress.ShowBytes("sampled", opt.Sample)
-		return readSample(ctx, c.reading, c.input.Files, opt.Sample, c.reading.Parsing(c.count()))
+		return sample.Records(ctx, c.reading, c.input.Files, size, c.count())
 	}
 	splits, err := c.input.Splits(ctx, c.reading.Spec)
 	if err != nil {
 		return record.Tally{}, nil, err
 	}
-	tally, err := c.countSplits(ctx, c.input.Files, splits)
+	c.reading.Progress = c.run.Progress.ShowBytes("read", files.TotalSize(c.input.Files))
+	tally, err := c.reading.Records(ctx, splits, c.count())
 	return tally, nil, err
-}
-
-func (c *counter) countSplits(ctx context.Context, inputs []files.File, splits []input.Split) (record.Tally, error) {
-	c.reading.Progress = c.run.Progress.ShowBytes("read", files.TotalSize(inputs))
-	return c.reading.Records(ctx, splits, c.count())
 }

@@ -111,7 +111,7 @@ func TestSampleOfCSVSurvivesWrongGuesses(t *testing.T) {
 	for name, note := range map[string]string{
 		"quotes that are text":            `a 5"`,
 		"quotes that could open or close": "\"\n,x,\n\"",
-		"a field longer than the search":  `"` + strings.Repeat("x,y,z\n", quoteSearch/3) + `"`,
+		"a field longer than the search":  `"` + strings.Repeat("x,y,z\n", 11<<10) + `"`,
 	} {
 		job := newJob(t, write(t, "in.csv", "key,note\n"+repeat(20_000, func(i int) string {
 			if i%max(len(note)/8, 3) == 0 {

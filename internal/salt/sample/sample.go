@@ -1,4 +1,9 @@
-package analyze
+// Package sample reads a part of a job's input that stands for all of it.
+//
+// The part is many small pieces from all over each file, so that sorted data does not
+// mislead. The same files always give the same sample. Records passes on the records
+// of any format, and a Mapper the lines that a user's own mapper makes of them.
+package sample
 
 import (
 	"context"
@@ -15,12 +20,35 @@ import (
 	"unskew/internal/storage/files"
 )
 
-// A Sample is the part of the input that estimates come from.
-type Sample struct {
-	Records int64 // in the sample
-	Bytes   int64 // stored bytes that it covers
-	Of      int64 // stored bytes of the input; -1 if a stream was not read to its end
-	Pieces  int   // how many places it comes from
+// A Size says how much a sample may read, in stored bytes.
+type Size struct {
+	Bytes int64 // about this much goes into it; 0 for everything
+	// Skim is how much may be passed over, in files that can be read only from their
+	// start, to take pieces from all over those too.
+	Skim int64
+}
+
+// SizeFor returns a Size that is small beside a job on that many bytes, and enough
+// to balance its reducers.
+func SizeFor(input int64) Size {
+	const part, least, most, skim = 64, 2 << 20, 32 << 20, 256 << 20
+	return Size{Bytes: min(max(input/part, least), most), Skim: skim}
+}
+
+// Covers reports whether a sample of some files would be all of them.
+func (s Size) Covers(inputs []files.File) bool {
+	size, streams := measure(inputs)
+	return s.Bytes == 0 || size <= s.Bytes && streams == 0
+}
+
+// reach returns the fraction of each file that is gone through, if it cannot seek.
+func (s Size) reach(input int64) float64 { return min(float64(s.Skim)/float64(max(input, 1)), 1) }
+
+// A Coverage tells what a sample was taken from.
+type Coverage struct {
+	Bytes  int64 // stored bytes that it covers
+	Of     int64 // stored bytes of the input; -1 if a stream was not read to its end
+	Pieces int   // how many places it comes from
 
 	// StartOnly is how many inputs could be read only from their start: streams,
 	// compressed files and UTF-16. If they are sorted, the estimates are wrong.
@@ -29,12 +57,8 @@ type Sample struct {
 	// or a part of a quoted field.
 	Unreadable int64
 
-	factor float64 // from counts to estimates
-}
-
-func needsSample(inputs []files.File, budget int64) bool {
-	size, streams := measure(inputs)
-	return budget > 0 && (size > budget || streams > 0)
+	// Factor is how many records of the input one of the sample stands for.
+	Factor float64
 }
 
 // A sampler reads the same fraction of every file, so that all records in the
@@ -44,33 +68,44 @@ type sampler struct {
 	work     input.Work
 	threads  chan int // the numbers of those that are free
 	fraction float64
+	reach    float64 // the fraction that is gone through, of a file that cannot seek
+	fromTop  bool    // each file's first line is in the sample
 
 	mu      sync.Mutex
 	tally   record.Tally
-	sample  Sample
+	sample  Coverage
 	covered float64 // stored bytes
 	partial bool    // something was left unread
 	endless bool    // a stream was
 }
 
-// readSample passes about budget bytes of inputs to work. The Sample is nil if
-// that was all of them.
-func readSample(ctx context.Context, reading input.Reading, inputs []files.File, budget int64, work input.Work) (record.Tally, *Sample, error) {
-	s := &sampler{Reading: reading, work: work, threads: make(chan int, reading.Threads)}
-	for thread := range reading.Threads {
+func newSampler(reading input.Reading, work input.Work) *sampler {
+	s := &sampler{Reading: reading, work: work, threads: make(chan int, max(reading.Threads, 1))}
+	for thread := range cap(s.threads) {
 		s.threads <- thread
 	}
-	size, streams := measure(inputs)
-	perStream := max(budget/int64(len(inputs)), 1)
-	s.fraction = min(float64(max(budget-streams*perStream, 1))/float64(size), 1)
-	s.sample.Of = size
+	return s
+}
+
+// Records passes a sample of the records of inputs to consume. All weigh the same.
+// The Coverage is nil if the sample was everything.
+func Records(ctx context.Context, reading input.Reading, inputs []files.File, size Size, consume input.Consume) (record.Tally, *Coverage, error) {
+	if size.Covers(inputs) {
+		tally, err := reading.Records(ctx, input.Whole(inputs), consume)
+		return tally, nil, err
+	}
+	s := newSampler(reading, reading.Parsing(consume))
+	stored, streams := measure(inputs)
+	budget, perStream := size.Bytes, max(size.Bytes/int64(len(inputs)), 1)
+	s.fraction, s.reach = min(float64(max(budget-streams*perStream, 1, 1))/float64(stored), 1), size.reach(stored)
+	s.sample.Of = stored
 
 	pieces := make([][]input.Split, len(inputs))
 	err := inParallel(ctx, len(inputs), func(ctx context.Context, i int) (err error) {
 		if file := inputs[i]; file.Size < 0 {
-			err = s.readStart(ctx, file, perStream, 1)
+			err = s.readStart(ctx, file, perStream, 1, 1)
 		} else if file.Size > 0 {
-			pieces[i], err = s.planFile(ctx, file, stride(file, size, budget), uint64(i))
+			pieces[i], err = s.planFile(ctx, file, stride(file, stored, budget), uint64(i))
 		}
 		return err
 	})
@@ -89,11 +124,11 @@ func readSample(ctx context.Context, reading input.Reading, inputs []files.File,
 	case s.covered == 0:
 		return s.tally, nil, errors.New("no record starts in so small a sample; give --sample a larger size, or drop it")
 	}
-	s.sample.Bytes, s.sample.factor = int64(s.covered), 1
+	s.sample.Bytes, s.sample.Factor = int64(s.covered), 1
 	if s.endless {
 		s.sample.Of = -1
 	} else {
-		s.sample.factor = max(float64(s.sample.Of)/s.covered, 1)
+		s.sample.Factor = max(float64(s.sample.Of)/s.covered, 1)
 	}
 	return s.tally, &s.sample, nil
 }
@@ -111,11 +146,14 @@ func inParallel(ctx context.Context, n int, do func(ctx context.Context, i int) 
 	return context.Cause(ctx)
 }
 
+// maxMisjudged is how much larger a file's text may be than its start suggests.
+const maxMisjudged = 64
+
 // planFile returns the pieces to read of a file, or reads its start if that is
 // all that can be had.
 func (s *sampler) planFile(ctx context.Context, file files.File, stride int64, seed uint64) ([]input.Split, error) {
 	if s.fraction == 1 {
-		return nil, s.readStart(ctx, file, 1<<62, 1)
+		return nil, s.readStart(ctx, file, 1<<62, 1, 1)
 	}
 	described, err := s.Describe(ctx, []files.File{file})
 	if err != nil {
@@ -126,7 +164,12 @@ func (s *sampler) planFile(ctx context.Context, file files.File, stride int64, s
 		if err != nil {
 			return nil, err
 		}
-		return nil, s.readStart(ctx, file, int64(s.fraction*expansion*float64(file.Size)), expansion)
+		reach := max(s.reach, s.fraction)
+		quota := int64(reach * expansion * float64(file.Size))
+		if reach == 1 {
+			quota *= maxMisjudged
+		}
+		return nil, s.readStart(ctx, file, quota, expansion, s.fraction/reach)
 	}
 	layout, err := s.layoutOf(ctx, file)
 	if layout == nil || err != nil {
@@ -136,7 +179,11 @@ func (s *sampler) planFile(ctx context.Context, file files.File, stride int64, s
 	defer s.mu.Unlock()
 	s.sample.Of -= layout.Body
 	s.partial = true
-	return scatter(file, layout, stride, s.fraction, seed), nil
+	pieces := scatter(file, layout, stride, s.fraction, seed)
+	if s.fromTop {
+		pieces[0].Start, pieces[0].End = layout.Body, layout.Body+pieces[0].Size()
+	}
+	return pieces, nil
 }
 
 var errEnough = errors.New("enough has been read")
@@ -162,6 +209,9 @@ func (s *sampler) layoutOf(ctx context.Context, file files.File) (found *layout.
 	})
 	_, err = s.readWhile(ctx, file, 1<<10, func(_ int, layout *layout.Layout, block *lines.Block) (record.Tally, error) {
 		found = layout
+		if s.Spec == nil { // plain lines
+			return record.Tally{}, errEnough
+		}
 		if tally, err := check(0, layout, block); err != nil || tally.Bad > s.Spec.SkipBad {
 			return tally, err
 		}
@@ -170,16 +220,30 @@ func (s *sampler) layoutOf(ctx context.Context, file files.File) (found *layout.
 	return found, err
 }
 
-// readStart samples the first quota bytes of text, of which each stored byte
-// gives expansion.
-func (s *sampler) readStart(ctx context.Context, file files.File, quota int64, expansion float64) error {
-	var read int64
+// readStart goes through the first quota bytes of text, of which each stored byte
+// gives expansion, and samples the fraction kept of its blocks.
+func (s *sampler) readStart(ctx context.Context, file files.File, quota int64, expansion, kept float64) error {
+	const fewestBlocks = 8
+	blockSize := quota / fewestBlocks
+	if kept < 1 {
+		blockSize = int64(s.fraction*expansion*float64(file.Size)) / remotePieces
+	}
+	var read, taken, pieces int64
 	var total record.Tally
-	ended, err := s.readWhile(ctx, file, quota/8, func(_ int, layout *layout.Layout, block *lines.Block) (record.Tally, error) {
+	skipped := true
+	ended, err := s.readWhile(ctx, file, blockSize, func(_ int, layout *layout.Layout, block *lines.Block) (record.Tally, error) {
 		if read > quota {
 			return record.Tally{}, errEnough
 		}
-		read += int64(len(block.Data))
+		skip := float64(taken) > kept*float64(read)
+		if skipped && !skip {
+			pieces++
+		}
+		read, skipped = read+int64(len(block.Data)), skip
+		if skip {
+			return record.Tally{}, nil
+		}
+		taken += int64(len(block.Data))
 		tally, err := s.pass(layout, block)
 		total.Add(tally)
 		return tally, err
@@ -187,14 +251,16 @@ func (s *sampler) readStart(ctx context.Context, file files.File, quota int64, e
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.tally.Add(total)
-	s.sample.Pieces++
+	s.sample.Pieces += int(pieces)
 	switch {
 	case !ended:
-		s.covered, s.partial = s.covered+float64(read)/expansion, true
+		s.covered, s.partial = s.covered+float64(taken)/expansion, true
 		s.sample.StartOnly++
 		s.endless = s.endless || file.Size < 0
 	case file.Size < 0:
 		s.covered, s.sample.Of = s.covered+float64(read), s.sample.Of+read
+	case taken < read:
+		s.covered, s.partial = s.covered+float64(file.Size)*float64(taken)/float64(read), true
 	default:
 		s.covered += float64(file.Size)
 	}
