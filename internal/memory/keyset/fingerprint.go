@@ -50,47 +50,60 @@ var shapes = func() (shapes struct{ a, b, mark [inline + 1]uint64 }) {
 
 // A batch is some keys on their way into a Set.
 type batch struct {
-	prints [stride]fingerprint
-	hashes [stride]uint32
-	starts [stride]uint32 // of the texts that long keys are compared with
-	missed [stride / 64]uint64
+	prints        [stride]fingerprint
+	hashes        [stride]uint32
+	starts        [stride]uint32      // of the texts that long keys are compared with
+	longs, missed [stride / 64]uint64 // a bit for each key
 }
 
 // fill sets the fingerprints and hashes of keys, and reports whether one is long.
 func (b *batch) fill(data []byte, keys []scan.Span) (long bool) {
-	if keys[0].Len() > inline && keys[len(keys)-1].Len() > inline { // then most likely all are
-		for i, key := range keys {
-			if key.Len() > inline {
-				b.setLong(i, scan.TextOf(data), key)
-			} else {
-				fillShort(b.prints[i:], b.hashes[i:], data, keys[i:i+1])
-			}
-		}
-		return true
-	}
-	if sizes := fillShort(b.prints[:], b.hashes[:], data, keys); sizes <= inline {
+	// If these two are long, most likely all are.
+	mostlyLong := keys[0].Len() > inline && keys[len(keys)-1].Len() > inline
+	if !mostlyLong && fillShort(b.prints[:], b.hashes[:], data, keys) <= inline {
 		return false
 	}
 	for base := 0; base < len(keys); base += 64 {
-		var longs uint64
-		for i := min(base+64, len(keys)) - 1; i >= base; i-- {
-			longs += longs + uint64((inline-(keys[i].End-keys[i].Start))>>31)
+		some := keys[base:min(base+64, len(keys))]
+		longs := longOnes(some)
+		if mostlyLong && bits.OnesCount64(longs) < len(some) {
+			fillShort(b.prints[base:], b.hashes[base:], data, some)
 		}
-		for ; longs != 0; longs &= longs - 1 {
-			i := base + bits.TrailingZeros64(longs)
-			b.setLong(i, scan.TextOf(data), keys[i])
-		}
+		fillLong(b.prints[base:], b.hashes[base:], data, some, longs)
+		b.longs[base/64] = longs
 	}
 	return true
 }
 
-func (b *batch) setLong(i int, text scan.Text, key scan.Span) {
-	hash, last := uint64(key.Len()), key.End-16
-	for at := key.Start; at < last; at += 16 {
-		hash = mix(text.Word(at), text.Word(at+8)^hash)
+// longOnes returns a bit for each of up to 64 keys that is long.
+func longOnes(keys []scan.Span) (longs uint64) {
+	for i := len(keys) - 1; i >= 0; i-- {
+		longs += longs + uint64((inline-(keys[i].End-keys[i].Start))>>31)
 	}
-	print := fingerprint{mix(text.Word(last), text.Word(last+8)^hash), longMark}
-	b.prints[i%stride], b.hashes[i%stride] = print, print.hash()
+	return longs
+}
+
+// fillEachLong sets the fingerprints and hashes of the keys whose bits are set.
+func fillEachLong(prints []fingerprint, hashes []uint32, data []byte, keys []scan.Span, longs uint64) {
+	for text := scan.TextOf(data); longs != 0; longs &= longs - 1 {
+		i := bits.TrailingZeros64(longs)
+		hash, last := uint64(keys[i].Len()), keys[i].End-16
+		for at := keys[i].Start; at < last; at += 16 {
+			hash = mix(text.Word(at), text.Word(at+8)^hash)
+		}
+		prints[i] = fingerprint{mix(text.Word(last), text.Word(last+8)^hash), longMark}
+		hashes[i] = prints[i].hash()
+	}
+}
+
+// compareEachLong returns the bits of those keys that are not the long keys of their ids.
+func compareEachLong(s *Set, ids []uint32, data []byte, keys []scan.Span, longs uint64) (differ uint64) {
+	for ; longs != 0; longs &= longs - 1 {
+		if i := bits.TrailingZeros64(longs); !s.hasLong(ids[i]+1, scan.TextOf(data), keys[i]) {
+			differ |= 1 << i
+		}
+	}
+	return differ
 }
 
 // equalLong reports whether a long key's bytes also stand in another text, from start.

@@ -2,6 +2,19 @@
 
 #include "textflag.h"
 
+// MIX sets AX to mix(AX, DX), given its constants in R11 and R12.
+#define MIX \
+	XORQ R11, AX \
+	XORQ R12, DX \
+	MULQ DX      \
+	XORQ DX, AX
+
+// HASH sets AX to the hash of the fingerprint in AX and DX.
+#define HASH \
+	MIX                    \
+	IMULQ $-0x61c88647, AX \
+	SHRQ  $32, AX
+
 // func fillAMD64(prints []fingerprint, hashes []uint32, data []byte, keys []scan.Span) uint32
 TEXT ·fillAMD64(SB), NOSPLIT, $0-100
 	MOVQ prints_base+0(FP), DI
@@ -28,12 +41,7 @@ key:
 	ORQ   256(R10)(BX*8), DX
 	MOVQ  AX, (DI)
 	MOVQ  DX, 8(DI)
-	XORQ  R11, AX
-	XORQ  R12, DX
-	MULQ  DX
-	XORQ  DX, AX
-	IMULQ $-0x61c88647, AX
-	SHRQ  $32, AX
+	HASH
 	MOVL  AX, (R8)(CX*4)
 	ADDQ  $16, DI
 	INCQ  CX
@@ -74,4 +82,104 @@ more:
 	SUBQ $4, CX
 	JGE  number
 	MOVQ R10, ret+80(FP)
+	RET
+
+// func fillLongBMI(prints []fingerprint, hashes []uint32, data []byte, keys []scan.Span, longs uint64)
+TEXT ·fillLongBMI(SB), NOSPLIT, $0-104
+	MOVQ  prints_base+0(FP), DI
+	MOVQ  hashes_base+24(FP), R8
+	MOVQ  data_base+48(FP), R9
+	MOVQ  keys_base+72(FP), SI
+	MOVQ  longs+96(FP), R13
+	MOVQ  $0x9e3779b97f4a7c15, R11
+	MOVQ  $0xd6e8feb86659fd93, R12
+	TESTQ R13, R13
+	JZ    done
+
+key:
+	TZCNTQ R13, CX
+	MOVL   (SI)(CX*8), BX
+	MOVL   4(SI)(CX*8), R10
+	MOVL   R10, AX
+	SUBL   BX, AX
+	SUBQ   $16, R10
+	JMP    more
+
+piece:
+	MOVQ 8(R9)(BX*1), DX
+	XORQ AX, DX
+	MOVQ (R9)(BX*1), AX
+	MIX
+	ADDQ $16, BX
+
+more:
+	CMPQ  BX, R10
+	JLT   piece
+	MOVQ  8(R9)(R10*1), DX
+	XORQ  AX, DX
+	MOVQ  (R9)(R10*1), AX
+	MIX
+	MOVQ  $0xff00000000000000, DX
+	LEAQ  (CX)(CX*1), BX
+	MOVQ  AX, (DI)(BX*8)
+	MOVQ  DX, 8(DI)(BX*8)
+	HASH
+	MOVL  AX, (R8)(CX*4)
+	BLSRQ R13, R13
+	JNZ   key
+
+done:
+	RET
+
+// func compareLongAVX2(ids []uint32, data []byte, keys []scan.Span, longs uint64, rows []uint64, width int, texts []byte) uint64
+TEXT ·compareLongAVX2(SB), NOSPLIT, $0-144
+	MOVQ  ids_base+0(FP), DI
+	MOVQ  keys_base+48(FP), SI
+	MOVQ  longs+72(FP), R13
+	MOVQ  rows_base+80(FP), R8
+	XORL  R12, R12
+	TESTQ R13, R13
+	JZ    done
+
+key:
+	// The row's upper half must be longMark and the key's size, which must fit there.
+	TZCNTQ R13, CX
+	MOVL   (DI)(CX*4), AX
+	INCL   AX
+	IMULQ  width+104(FP), AX
+	MOVL   (SI)(CX*8), R9
+	MOVL   4(SI)(CX*8), DX
+	SUBL   R9, DX
+	CMPL   DX, $0xffffff
+	JCC    differs
+	LEAL   -0x1000000(DX), BX
+	CMPL   BX, 12(R8)(AX*8)
+	JNE    differs
+	MOVL   8(R8)(AX*8), R10
+	ADDQ   texts_base+112(FP), R10
+	ADDQ   data_base+24(FP), R9
+
+	// From the end, 16 bytes at a time, and last the first 16.
+	VMOVDQU (R9), X0
+	VPXOR   (R10), X0, X0
+
+piece:
+	VMOVDQU -16(R9)(DX*1), X1
+	VPXOR   -16(R10)(DX*1), X1, X1
+	VPOR    X1, X0, X0
+	SUBQ    $16, DX
+	CMPQ    DX, $16
+	JGT     piece
+	VPTEST  X0, X0
+	JZ      next
+
+differs:
+	BTSQ CX, R12
+
+next:
+	BLSRQ R13, R13
+	JNZ   key
+
+done:
+	MOVQ R12, ret+136(FP)
 	RET

@@ -11,3 +11,11 @@ func fillShort(prints []fingerprint, hashes []uint32, data []byte, keys []scan.S
 func compare(numbers []uint32, prints []fingerprint, rows []uint64, width int) uint64 {
 	return compareEach(numbers, prints, rows, width)
 }
+
+func fillLong(prints []fingerprint, hashes []uint32, data []byte, keys []scan.Span, longs uint64) {
+	fillEachLong(prints, hashes, data, keys, longs)
+}
+
+func compareLong(s *Set, ids []uint32, data []byte, keys []scan.Span, longs uint64) uint64 {
+	return compareEachLong(s, ids, data, keys, longs)
+}

@@ -33,9 +33,7 @@ func (s *Set) intern(ids []uint32, data []byte, keys []scan.Span) {
 	hashes, index, mask := b.hashes[:len(ids)], s.index, uint32(len(s.index)-1)
 	if large {
 		prefetch.Items(index, 1, hashes, mask)
-		for i, hash := range hashes {
-			ids[i] = likelyNumber(index[hash&mask], index[(hash+1)&mask], hash)
-		}
+		guess(ids, hashes, index)
 		prefetch.Items(s.rows, s.width, ids, numberMask)
 	} else {
 		for i, hash := range hashes {
@@ -49,27 +47,32 @@ func (s *Set) intern(ids []uint32, data []byte, keys []scan.Span) {
 		prefetch.Text(s.Data, keys[0].Len(), b.starts[:len(ids)])
 	}
 	for base := 0; base < len(ids); base += 64 {
-		b.missed[base/64] = compare(ids[base:min(base+64, len(ids))], b.prints[base:], s.rows, s.width)
+		some := ids[base:min(base+64, len(ids))]
+		missed := compare(some, b.prints[base:], s.rows, s.width)
+		if longs := b.longs[base/64]; long { // no row matches a long key's fingerprint
+			missed = missed&^longs | compareLong(s, some, data, keys[base:], longs)
+		}
+		b.missed[base/64] = missed
 	}
 	for base := 0; base < len(ids); base += 64 {
 		for missed := b.missed[base/64]; missed != 0; missed &= missed - 1 {
 			i := base + bits.TrailingZeros64(missed)
-			if !long || !s.hasLong(ids[i]+1, scan.TextOf(data), keys[i]) {
-				ids[i] = s.probe(data, keys[i], b.prints[i], hashes[i])
-			}
+			ids[i] = s.probe(data, keys[i], b.prints[i], hashes[i])
 		}
 	}
 }
 
-// likelyNumber returns the number in a key's own slot or in the next, whichever
-// has the bits of its hash, or else 0. That spares the cache the rows of other keys.
-func likelyNumber(own, next, hash uint32) uint32 {
-	tag := hash &^ numberMask
-	number := min(own^tag, next^tag)
-	if number > numberMask {
-		return 0
+// guess gives each hash the number in its own slot or in the next, whichever
+// has its upper bits, or else 0. That spares the cache the rows of other keys.
+func guess(numbers, hashes, index []uint32) {
+	mask := uint32(len(index) - 1)
+	for i, hash := range hashes {
+		tag := hash &^ numberMask
+		numbers[i] = min(index[hash&mask]^tag, index[(hash+1)&mask]^tag)
+		if numbers[i] > numberMask {
+			numbers[i] = 0
+		}
 	}
-	return number
 }
 
 // hasLong reports whether a row is that of this key, and the key is long.

@@ -82,12 +82,21 @@ func TestTheQuickStepsMatchTheirTwins(t *testing.T) {
 	for range 200 {
 		keys := make([]string, rng.IntN(65))
 		for i := range keys {
-			keys[i] = strconv.Itoa(rng.IntN(3)) + strings.Repeat("k", rng.IntN(20))
+			keys[i] = strconv.Itoa(rng.IntN(3)) + strings.Repeat("k", rng.IntN(20)*rng.IntN(5))
 		}
 		data, spans := pack(keys)
 		var got, want batch
 		if fillShort(got.prints[:], got.hashes[:], data, spans) != fillEach(want.prints[:], want.hashes[:], data, spans) || got != want {
 			t.Fatalf("the fingerprints of %q differ", keys)
+		}
+		longs := longOnes(spans)
+		fillLong(got.prints[:], got.hashes[:], data, spans, longs)
+		fillEachLong(want.prints[:], want.hashes[:], data, spans, longs)
+		set := New(64, 1<<10, 1)
+		ids := set.Intern(nil, data, spans)
+		rng.Shuffle(len(ids)/2, func(i, j int) { ids[i], ids[j] = ids[j], ids[i] })
+		if got != want || compareLong(set, ids, data, spans, longs) != compareEachLong(set, ids, data, spans, longs) {
+			t.Fatalf("the steps for the long keys of %q differ", keys)
 		}
 		var rows []uint64
 		numbers := make([]uint32, len(keys))

@@ -89,12 +89,15 @@ func (s *Sorter) sort(entries []Entry, depth uint32) {
 	}
 	depth += s.commonPrefix(entries, depth)
 	words := s.spare[:len(entries)]
-	differ, ascending := s.load(words, entries, depth)
+	differ, sparse := s.loadSparse(words, entries, depth)
+	if !sparse {
+		differ = s.load(words, entries, depth)
+	}
 	switch {
 	case differ == 0: // past the common prefix, so they all end here
 		markRepeats(entries)
 		return
-	case ascending:
+	case slices.IsSorted(words):
 		rankAscending(entries, words)
 	default:
 		radixSort(entries, words, differ)
@@ -118,11 +121,15 @@ const leastPrefix = 2
 func (s *Sorter) commonPrefix(entries []Entry, depth uint32) uint32 {
 	text, first := s.text, s.keys[entries[0].ID()]
 	common := first.End - first.Start - depth
-	for i := len(entries) - 1; i > 0 && common >= leastPrefix; i-- {
+	for i := 1; i < len(entries) && common >= leastPrefix; i++ {
 		key := s.keys[entries[i].ID()]
 		common = min(common, key.End-key.Start-depth)
-		for at := uint32(0); at < common; at += 8 {
-			if differ := text.Word(first.Start+depth+at) ^ text.Word(key.Start+depth+at); differ != 0 {
+		a, b, at := first.Start+depth, key.Start+depth, uint32(0)
+		for at+16 <= common && (text.Word(a+at)^text.Word(b+at))|(text.Word(a+at+8)^text.Word(b+at+8)) == 0 {
+			at += 16
+		}
+		for ; at < common; at += 8 {
+			if differ := text.Word(a+at) ^ text.Word(b+at); differ != 0 {
 				common = min(common, at+uint32(bits.TrailingZeros64(differ))/8)
 				break
 			}
@@ -134,9 +141,8 @@ func (s *Sorter) commonPrefix(entries []Entry, depth uint32) uint32 {
 	return common
 }
 
-// load reads each entry's word. It returns the bits in which words differ, and
-// whether they are in order already.
-func (s *Sorter) load(words, entries []Entry, depth uint32) (differ uint64, ascending bool) {
+// load reads each entry's word, and returns the bits in which words differ.
+func (s *Sorter) load(words, entries []Entry, depth uint32) (differ uint64) {
 	text, keys := s.text, s.keys
 	some, all := uint64(0), ^uint64(0)
 	words = words[:len(entries)]
@@ -145,7 +151,7 @@ func (s *Sorter) load(words, entries []Entry, depth uint32) (differ uint64, asce
 		words[i] = Entry(word)
 		some, all = some|word, all&word
 	}
-	return some ^ all, slices.IsSorted(words)
+	return some ^ all
 }
 
 // rankAscending gives equal ranks to just those entries whose words are equal.

@@ -24,8 +24,13 @@ func TestSortMatchesAStableComparisonSort(t *testing.T) {
 	for seed := range uint64(400) {
 		rng := rand.New(rand.NewPCG(seed, 0))
 		values, longest, prefix := 1<<rng.IntN(9), 1+rng.IntN(25), bytes.Repeat([]byte{byte(seed % 2)}, 20)
+		fields := rng.IntN(2) * rng.IntN(8) // with bytes that do not vary between them
 		data, keys := pack(rng.IntN(1<<rng.IntN(14)), func(dst []byte) []byte {
 			dst = append(dst, prefix[:int(seed%17)+rng.IntN(2)]...)
+			for range fields {
+				dst = append(dst, "\x00id"...)
+				dst = append(dst, byte(rng.IntN(values)))
+			}
 			for range rng.IntN(longest) {
 				dst = append(dst, byte(rng.IntN(values)))
 			}

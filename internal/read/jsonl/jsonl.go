@@ -44,33 +44,43 @@ func (p *Parser) Parse(block *lines.Block, b *record.Batch) {
 		}
 		for field, text := range w.found {
 			present[field] = present[field] || text.End > 0
-			switch first := data[text.Start]; {
-			case text.End == 0:
-				if w.otherCase != nil {
-					p.batch.Reject(i, func() *message.Fault { return otherCaseFault(columns[field].Field, w.otherCase) })
-				}
-			case first == '{' || first == '[':
-				p.batch.Reject(i, func() *message.Fault {
-					return &message.Fault{Cause: fmt.Sprintf("field %s is %s, not a single value", columns[field].Field, message.Quote(text.In(data))),
-						Cure: fmt.Sprintf("name something inside it, as in %s.name or %[1]s.1", columns[field].Field)}
-				})
-			case first == 'n':
-				text.End = text.Start
-			case first == '"':
-				text = scan.Span{Start: text.Start + 1, End: text.End - 1}
-				if w.escapes && bytes.IndexByte(text.In(data), '\\') >= 0 {
-					text, b.Controls = b.Rewrite(unescape(b.Data, text.In(data))), true
-				}
+			if first := data[text.Start]; first > '9' || first == '"' || text.End == 0 { // all but a number
+				text = p.textOf(i, field, text)
 			}
-			if p.batch.Dropped(i) {
-				break
-			}
-			p.batch.Columns[field][i] = text
+			b.Columns[field][i] = text
 		}
 	}
 	if example >= 0 {
 		b.Tally.Absent = record.NewAbsence(columns, present, p.block.Lines[example].Start, p.block.Line(example))
 	}
+}
+
+// textOf returns the text of a value as it is written in a line, or rejects the line.
+func (p *Parser) textOf(line, column int, value scan.Span) scan.Span {
+	b, data := p.batch, p.block.Data
+	switch first := data[value.Start]; {
+	case value.End == 0:
+		if p.walker.otherCase != nil {
+			b.Reject(line, func() *message.Fault { return otherCaseFault(b.Spec.Columns[column].Field, p.walker.otherCase) })
+		}
+	case first == '"':
+		text := scan.Span{Start: value.Start + 1, End: value.End - 1}
+		if !p.walker.escapes || bytes.IndexByte(text.In(data), '\\') < 0 {
+			return text
+		}
+		b.Controls = true
+		return b.Rewrite(unescape(b.Data, text.In(data)))
+	case first == '{' || first == '[':
+		b.Reject(line, func() *message.Fault { return nestedFault(b.Spec.Columns[column].Field, value.In(data)) })
+	case first != 'n':
+		return value
+	}
+	return scan.Span{}
+}
+
+func nestedFault(field job.Field, value []byte) *message.Fault {
+	return &message.Fault{Cause: fmt.Sprintf("field %s is %s, not a single value", field, message.Quote(value)),
+		Cure: fmt.Sprintf("name something inside it, as in %s.name or %[1]s.1", field)}
 }
 
 // reject deals with a line that is no record.

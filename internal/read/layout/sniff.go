@@ -3,7 +3,6 @@ package layout
 import (
 	"bytes"
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -71,15 +70,21 @@ func (s sniffer) sniff(head Head) (*Layout, error) {
 }
 
 func (s sniffer) tableOf(head Head, format job.Format, separator byte) (table, error) {
-	if format == job.Text {
-		separator = 0
+	if format != job.Text {
+		return head.table(s.newLayout(head, format, separator))
 	}
-	t, err := head.table(s.newLayout(head, format, separator))
-	// With no header to find, a first row of many megabytes need not be held twice.
-	if errors.Is(err, ErrShortHead) && format == job.Text && !s.wantsHeader() && len(head.Data) >= ampleHead {
-		return t, nil
+	layout := s.newLayout(head, format, 0)
+	if !s.wantsHeader() && !s.startsWithNames(head) { // its rows would tell nothing
+		return table{layout: layout}, nil
 	}
-	return t, err
+	return head.table(layout)
+}
+
+// startsWithNames reports whether the first line of text is short, and has no number.
+func (s sniffer) startsWithNames(head Head) bool {
+	const longestHeader = 4 << 10
+	line, _, ended := bytes.Cut(head.Data[:min(len(head.Data), longestHeader)], []byte("\n"))
+	return ended && !slices.ContainsFunc(bytes.Fields(line), record.IsNumber)
 }
 
 // sniffCSV finds the delimiter of CSV, unless the user has given it.

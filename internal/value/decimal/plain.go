@@ -9,10 +9,10 @@ import (
 
 // AppendPlain adds the numbers that fields spell, up to the first that needs
 // Parse, and returns how many it has added. It takes the commonest numbers, like
-// -123.45, with up to eight digits on each side of the point and no more places
-// than c has already. Data must be scan.Padded.
+// -123.45, with no more places than c has already, and no more than 18 digits at
+// that scale. Data must be scan.Padded.
 func (c *Column) AppendPlain(data []byte, fields []scan.Span) int {
-	if len(c.wide) > 0 || c.scale > wordDigits {
+	if len(c.wide) > 0 {
 		return 0
 	}
 	before, scale := len(c.ints), uint32(c.scale)
@@ -33,51 +33,50 @@ func (c *Column) AppendPlain(data []byte, fields []scan.Span) int {
 // singly is how many numbers are read one by one before vectors are tried again.
 const singly = 4
 
-const (
-	wordDigits = 8
-	minus      = '-' ^ '0' // after an exclusive or with asciiZeros
-)
-
-// nonDigits sets the high bit of each byte that is not from 0 to 9.
-func nonDigits(word uint64) uint64 { return (word + 0x7676767676767676 | word) & 0x8080808080808080 }
-
-// alignRight moves the first size bytes of a word, from 1 to 8, to its end.
-func alignRight(word uint64, size uint32) uint64 { return word << ((64 - 8*size) & 63) }
-
-// signOf returns all ones if a word starts with a minus, and else 0.
-func signOf(word uint64) int64 { return (int64(byte(word)^minus) - 1) >> 63 }
+// wordDigits is how many digits are converted at a time.
+const wordDigits = 8
 
 // firstBytes masks that many bytes at the start of a word.
-var firstBytes = func() (masks [16]uint64) {
+var firstBytes = func() (masks [wordDigits + 1]uint64) {
 	for size := range masks {
 		masks[size] = 1<<(8*size) - 1
 	}
 	return masks
 }()
 
-// parseEach reads a word for the whole part and a word for the fraction, and
-// converts each with no branch on its digits.
+// parseEach reads numbers one by one, up to the first that is not plain.
 func parseEach(into []int64, text scan.Text, fields []scan.Span, scale uint32) int {
-	unit := powers[scale]
 	into = into[:len(fields)]
 	for i, field := range fields {
-		sign := signOf(text.Word(field.Start) ^ asciiZeros)
-		start := field.Start - uint32(sign)
-		size, head := field.End-start, text.Word(start)^asciiZeros
-		digits := min(uint32(bits.TrailingZeros64(nonDigits(head)))/8, size)
-		if digits == 0 || start > field.End {
+		start, sign := field.Start, int64(0)
+		if field.Len() > 1 && text.Byte(start) == '-' {
+			start, sign = start+1, -1
+		}
+		value, point := readDigits(0, text, start, field.End)
+		end, places := point, uint32(0)
+		if point < field.End && text.Byte(point) == '.' {
+			value, end = readDigits(value, text, point+1, field.End)
+			places = end - point - 1
+		}
+		if point == start || end != field.End || places > scale || point-start+scale > maxNarrowScale {
 			return i
 		}
-		value := eightDigits(alignRight(head, digits)) * unit
-		if digits < size {
-			places := size - digits - 1
-			fraction := (text.Word(start+digits+1) ^ asciiZeros) & firstBytes[places%16]
-			if byte(text.Word(start+digits)) != '.' || places > scale || nonDigits(fraction) != 0 {
-				return i
-			}
-			value += eightDigits(alignRight(fraction, scale))
-		}
-		into[i] = int64(value) ^ sign - sign
+		into[i] = (int64(value*powers[scale-places]) ^ sign) - sign
 	}
 	return len(fields)
+}
+
+// readDigits appends to value the digits from start on, a word at a time, and
+// returns where they end. Too many wrap around.
+func readDigits(value uint64, text scan.Text, start, limit uint32) (_ uint64, end uint32) {
+	for start < limit {
+		word := text.Word(start)
+		digits := min(uint32(bits.TrailingZeros64(scan.NonDigits(word)))/8, limit-start)
+		value = value*powers[digits] + eightDigits((word^asciiZeros)<<(64-8*digits))
+		start += digits
+		if digits < wordDigits {
+			break
+		}
+	}
+	return value, start
 }

@@ -4,8 +4,9 @@ package decimal
 
 import "unskew/internal/value/scan"
 
-// parseVectors is parseEach for four numbers at a time, and about six times as
-// fast. It stops before any four of which one is not for it.
+// parseVectors is parseEach for four numbers at a time, and about five times as
+// fast. It stops before any four of which one is not plain, or has more than
+// eight digits before its point.
 func parseVectors(into []int64, data []byte, fields []scan.Span, scale uint32) int {
 	if !scan.Vectors || scale >= wordDigits || len(fields) == 0 {
 		return 0

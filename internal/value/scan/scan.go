@@ -50,6 +50,9 @@ func (t Text) Word(at uint32) uint64 {
 	return binary.LittleEndian.Uint64((*[8]byte)(unsafe.Add(t.start, at))[:])
 }
 
+// Byte returns one byte.
+func (t Text) Byte(at uint32) byte { return *(*byte)(unsafe.Add(t.start, at)) }
+
 // CopyTo copies a span of t to a place in another Text, and returns where it ends
 // there. It may write up to Slack bytes more, for which there must be room.
 func (t Text) CopyTo(dst Text, at uint32, s Span) (end uint32) {
