@@ -44,10 +44,12 @@ func (b *Batch) parseNumbers(column int) {
 			return
 		}
 		text := fields[row].In(b.Data)
+		if b.Spec.IsMissing(bytes.TrimSpace(text)) {
+			numbers.Append(decimal.Number{})
+			continue
+		}
 		number, err := parseNumber(text, mark)
-		if (err != nil || !plain) && b.Spec.IsMissing(bytes.TrimSpace(text)) {
-			number = decimal.Number{}
-		} else if err != nil {
+		if err != nil {
 			b.Reject(row, func() *message.Fault { return numberFault(b.Spec.Columns[column].Field, text, mark, err) })
 		}
 		numbers.Append(number)

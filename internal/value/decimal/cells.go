@@ -129,10 +129,9 @@ func (c *Cells) Merge(strip Strip, rows []uint32, column *Column) {
 	case len(narrow.present) == 0:
 		raise(strip, rows, narrow.ints, c.flip())
 	default:
-		for i := range rows {
-			if narrow.present[i] != 0 {
-				raise(strip, rows[i:i+1], narrow.ints[i:], c.flip())
-			}
+		for i, row := range rows {
+			cell := strip.at(row)
+			*cell = max(*cell, (uint64(narrow.ints[i])^c.flip())*uint64(narrow.present[i]))
 		}
 	}
 }

@@ -82,6 +82,19 @@ func (c *Column) Append(n Number) {
 	c.wide = append(c.wide, n)
 }
 
+// appendScaled is Append for a narrow number.
+func (c *Column) appendScaled(whole int64, scale int32) {
+	switch {
+	case len(c.wide) > 0:
+		c.wide = append(c.wide, scaled(whole, scale))
+	case scale == c.scale:
+		c.ints = append(c.ints, whole)
+		c.fillPresent()
+	default:
+		c.Append(scaled(whole, scale))
+	}
+}
+
 func (c *Column) appendNarrow(n *Number) bool {
 	if !n.present {
 		c.present = append(withOnes(c.present, len(c.ints)), 0)

@@ -2,6 +2,7 @@ package decimal_test
 
 import (
 	"math/rand/v2"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -57,7 +58,7 @@ func TestCellsMatchNumbers(t *testing.T) {
 		var want [rows]decimal.Number
 		var all []string
 		for range 1 + rng.IntN(4) {
-			texts := drawTexts(rng, rng.IntN(20))
+			texts := drawTexts(rng, rng.IntN(40))
 			ids := make([]uint32, len(texts))
 			for i, text := range texts {
 				ids[i] = rng.Uint32N(rows)
@@ -84,13 +85,13 @@ func TestCellsMatchNumbers(t *testing.T) {
 
 func TestOrdinaryNumbersNeedNoParse(t *testing.T) {
 	for _, texts := range []string{"1 22 -333 12345678", "1.50 -0.25 12345.67 12345678.12", "97.861311 5 -0.5 12.345678"} {
-		if _, slow := parseColumn(t, strings.Fields(texts)); slow > 1 { // the first may set the scale
+		if _, slow := parseColumn(t, strings.Fields(texts)); slow > 0 {
 			t.Errorf("%d of %s took the slow way", slow, texts)
 		}
 	}
 }
 
-// The first number sets the scale, and the next four fill a vector.
+// The first numbers set the scale, and are enough for vectors to be tried.
 func FuzzAppendPlain(f *testing.F) {
 	for _, text := range oddTexts {
 		for places := range uint8(10) {
@@ -98,9 +99,9 @@ func FuzzAppendPlain(f *testing.F) {
 		}
 	}
 	f.Fuzz(func(t *testing.T, text string, places uint8) {
-		column, slow := parseColumn(t, []string{"000000000." + strings.Repeat("0", int(places%10)), "1", text, "2", "3", "-9.9"})
+		column, slow := parseColumn(t, append(slices.Repeat([]string{"0." + strings.Repeat("0", int(places%10))}, 9), text, "2", "3", "-9.9"))
 		want, _ := decimal.Parse([]byte(text))
-		if got := column.At(2); got.Compare(&want) != 0 {
+		if got := column.At(9); got.Compare(&want) != 0 {
 			t.Fatalf("%q gives %q, want %q (%d slow)", text, got.Append(nil), want.Append(nil), slow)
 		}
 	})

@@ -65,21 +65,18 @@ func (n *Number) Footprint() int {
 
 // Add adds x to n.
 func (n *Number) Add(x *Number) {
-	if n.scale == x.scale && n.wide == nil && x.wide == nil {
-		lo, carry := bits.Add64(n.lo, x.lo, 0)
-		if hi := n.hi + x.hi + int64(carry); (hi^n.hi)&(hi^x.hi) >= 0 {
-			n.lo, n.hi, n.present = lo, hi, n.present || x.present
-			return
-		}
-	} else if !n.present || !x.present {
+	if !n.present || !x.present {
 		if x.present {
 			*n = *x
 		}
 		return
-	} else if a, b, ok := align(n, x); ok {
-		a.Add(&b)
-		*n = a
-		return
+	}
+	if a, b, ok := align(n, x); ok {
+		lo, carry := bits.Add64(a.lo, b.lo, 0)
+		if hi := a.hi + b.hi + int64(carry); (hi^a.hi)&(hi^b.hi) >= 0 {
+			n.lo, n.hi, n.scale = lo, hi, max(n.scale, x.scale)
+			return
+		}
 	}
 	scale := max(n.scale, x.scale)
 	*n = Number{wide: new(big.Int).Add(n.whole(scale), x.whole(scale)), scale: scale, present: true}
@@ -107,14 +104,12 @@ func (n *Number) Compare(x *Number) int {
 		return 1
 	case n.present != x.present:
 		return -1
-	case n.scale == x.scale && n.wide == nil && x.wide == nil:
-		if n.hi != x.hi {
-			return cmp.Compare(n.hi, x.hi)
-		}
-		return cmp.Compare(n.lo, x.lo)
 	}
 	if a, b, ok := align(n, x); ok {
-		return a.Compare(&b)
+		if a.hi != b.hi {
+			return cmp.Compare(a.hi, b.hi)
+		}
+		return cmp.Compare(a.lo, b.lo)
 	}
 	scale := max(n.scale, x.scale)
 	return n.whole(scale).Cmp(x.whole(scale))
@@ -168,11 +163,32 @@ func (n *Number) trim() {
 	}
 }
 
-// align brings two numbers to one scale, if they then fit in 128 bits.
-func align(n, x *Number) (a, b Number, ok bool) {
-	a, b = *n, *x
-	scale := max(a.scale, b.scale)
-	return a, b, a.wide == nil && b.wide == nil && a.rescale(scale) && b.rescale(scale)
+// An int128 is a whole number in two's complement.
+type int128 struct {
+	hi int64
+	lo uint64
+}
+
+// align brings two numbers to the higher of their scales, if they then fit in 128 bits.
+func align(n, x *Number) (a, b int128, ok bool) {
+	a, b, ok = int128{n.hi, n.lo}, int128{x.hi, x.lo}, n.wide == nil && x.wide == nil
+	if ok && n.scale < x.scale {
+		a, ok = n.atScale(x.scale)
+	} else if ok && n.scale > x.scale {
+		b, ok = x.atScale(n.scale)
+	}
+	return a, b, ok
+}
+
+// atScale returns n's whole number at a higher scale, if that fits.
+func (n *Number) atScale(scale int32) (_ int128, ok bool) {
+	if more := int(scale - n.scale); n.hi == 0 && n.lo < 1<<63 && more < len(powers) {
+		hi, lo := bits.Mul64(n.lo, powers[more])
+		return int128{int64(hi), lo}, true
+	}
+	raised := *n
+	ok = raised.rescale(scale)
+	return int128{raised.hi, raised.lo}, ok
 }
 
 // rescale raises n's scale, or reports that n would not fit and leaves it.

@@ -9,29 +9,31 @@ import (
 
 // AppendPlain adds the numbers that fields spell, up to the first that needs
 // Parse, and returns how many it has added. It takes the commonest numbers, like
-// -123.45, with no more places than c has already, and no more than 18 digits at
-// that scale. Data must be scan.Padded.
+// -123.45, of up to 18 digits. Data must be scan.Padded.
 func (c *Column) AppendPlain(data []byte, fields []scan.Span) int {
-	if len(c.wide) > 0 {
-		return 0
+	for done := 0; done < len(fields); {
+		// Where a few in a row are plain, the next are likely to be.
+		for _, field := range fields[done:min(done+singly, len(fields))] {
+			whole, scale, ok := parsePlain(scan.TextOf(data), field)
+			if !ok {
+				return done
+			}
+			c.appendScaled(whole, scale)
+			done++
+		}
+		if len(c.wide) == 0 {
+			before := len(c.ints)
+			c.ints = slices.Grow(c.ints, len(fields)-done)
+			n := parseVectors(c.ints[before:cap(c.ints)], data, fields[done:], uint32(c.scale))
+			c.ints, done = c.ints[:before+n], done+n
+			c.fillPresent()
+		}
 	}
-	before, scale := len(c.ints), uint32(c.scale)
-	c.ints = slices.Grow(c.ints, len(fields))
-	into := c.ints[before : before+len(fields)]
-	done := 0
-	for more := true; more && done < len(fields); {
-		done += parseVectors(into[done:], data, fields[done:], scale)
-		next := fields[done:min(done+singly, len(fields))]
-		n := parseEach(into[done:], scan.TextOf(data), next, scale)
-		done, more = done+n, n == len(next)
-	}
-	c.ints = c.ints[:before+done]
-	c.fillPresent()
-	return done
+	return len(fields)
 }
 
-// singly is how many numbers are read one by one before vectors are tried again.
-const singly = 4
+// singly is how many numbers are read one by one before vectors are tried.
+const singly = 8
 
 // wordDigits is how many digits are converted at a time.
 const wordDigits = 8
@@ -44,26 +46,20 @@ var firstBytes = func() (masks [wordDigits + 1]uint64) {
 	return masks
 }()
 
-// parseEach reads numbers one by one, up to the first that is not plain.
-func parseEach(into []int64, text scan.Text, fields []scan.Span, scale uint32) int {
-	into = into[:len(fields)]
-	for i, field := range fields {
-		start, sign := field.Start, int64(0)
-		if field.Len() > 1 && text.Byte(start) == '-' {
-			start, sign = start+1, -1
-		}
-		value, point := readDigits(0, text, start, field.End)
-		end, places := point, uint32(0)
-		if point < field.End && text.Byte(point) == '.' {
-			value, end = readDigits(value, text, point+1, field.End)
-			places = end - point - 1
-		}
-		if point == start || end != field.End || places > scale || point-start+scale > maxNarrowScale {
-			return i
-		}
-		into[i] = (int64(value*powers[scale-places]) ^ sign) - sign
+// parsePlain reads one number, if it is plain.
+func parsePlain(text scan.Text, field scan.Span) (whole int64, scale int32, ok bool) {
+	start, sign := field.Start, int64(0)
+	if field.Len() > 1 && text.Byte(start) == '-' {
+		start, sign = start+1, -1
 	}
-	return len(fields)
+	value, point := readDigits(0, text, start, field.End)
+	end, places := point, uint32(0)
+	if point < field.End && text.Byte(point) == '.' {
+		value, end = readDigits(value, text, point+1, field.End)
+		places = end - point - 1
+	}
+	ok = point > start && end == field.End && point-start+places <= maxNarrowScale
+	return (int64(value) ^ sign) - sign, int32(places), ok
 }
 
 // readDigits appends to value the digits from start on, a word at a time, and
