@@ -53,7 +53,8 @@ func (c *cutter) next(dst []byte) ([]byte, error) {
 			}
 			at = next
 		}
-		if dst, cursor.entries = append(dst, cursor.entries[:at]...), cursor.entries[at:]; len(cursor.entries) == 0 {
+		dst, cursor.entries = append(dst, cursor.entries[:at]...), cursor.entries[at:]
+		if len(cursor.entries) == 0 {
 			if err := cursor.advance(); err != nil {
 				return nil, err
 			}

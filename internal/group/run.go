@@ -116,7 +116,8 @@ type cursor struct {
 
 // advance moves to the next page, and leaves no entries at the end.
 func (c *cursor) advance() error {
-	if c.entries = nil; c.file != nil {
+	c.entries = nil
+	if c.file != nil {
 		if err := c.load(); err != nil {
 			return err
 		}

@@ -71,7 +71,8 @@ func New(t testing.TB, seed uint64) Job {
 			rows[i] = draw()
 		}
 		text, blank, bad := style.write(rng, rows)
-		if all, j.Source.SkipBad = append(all, rows...), j.Source.SkipBad+bad; j.Source.KeepBlank {
+		all, j.Source.SkipBad = append(all, rows...), j.Source.SkipBad+bad
+		if j.Source.KeepBlank {
 			all = append(all, make([]row, blank)...)
 		}
 		j.Paths = append(j.Paths, filepath.Join(dir, fmt.Sprintf("in%d", file)))

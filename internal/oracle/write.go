@@ -51,12 +51,14 @@ func (s style) write(rng *rand.Rand, rows []row) (text string, blank, bad int64)
 	order := []int{0, 1, 2, 3, 4, 5}
 	var lines []string
 	if s.named {
-		if order = rng.Perm(len(order)); s.format != job.JSONL {
+		order = rng.Perm(len(order))
+		if s.format != job.JSONL {
 			lines = append(lines, s.line(rng, names, order))
 		}
 	}
 	for i, r := range rows {
-		switch lines = append(lines, s.line(rng, r, order)); {
+		lines = append(lines, s.line(rng, r, order))
+		switch {
 		case rng.IntN(50) == 0:
 			lines, blank = append(lines, ""), blank+1
 		case s.faulty && i > 2 && rng.IntN(50) == 0 && (s.named || s.format == job.CSV):
@@ -64,7 +66,8 @@ func (s style) write(rng *rand.Rand, rows []row) (text string, blank, bad int64)
 		}
 	}
 	end := []string{"\n", "\r\n", "\r"}[rng.IntN(3)]
-	if text = strings.Join(lines, end); len(lines) > 0 && (lines[len(lines)-1] == "" || rng.IntN(2) == 0) {
+	text = strings.Join(lines, end)
+	if len(lines) > 0 && (lines[len(lines)-1] == "" || rng.IntN(2) == 0) {
 		text += end
 	}
 	if rng.IntN(4) == 0 || strings.HasPrefix(text, "\ufeff") || strings.HasPrefix(text, "\xff\xfe") {

@@ -35,7 +35,8 @@ func Desalt(ctx context.Context, reading input.Reading, sources manifest.Sources
 		for i, key := range parser.Batch.Keys {
 			rest := scan.Span{Start: key.End, End: block.Lines[i].End}
 			key.End = key.Start + uint32(len(salt.Strip(key.In(data), salt.Mark)))
-			if text = scan.Append(text, data, key); data[rest.Start+1] == '@' {
+			text = scan.Append(text, data, key)
+			if data[rest.Start+1] == '@' {
 				text = partial.AppendUnmarked(append(text, '\t'), rest.In(data)[1:])
 			} else {
 				text = scan.Append(text, data, rest)

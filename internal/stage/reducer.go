@@ -222,7 +222,8 @@ func (r *reduction) flatten(p *partial.Parser) {
 	for i, span := range b.Keys {
 		if text := span.In(b.Data); !key.Plain(text) && (!p.Flat[i] || r.Final == nil) {
 			start := uint32(len(b.Data))
-			if b.Data = key.Flatten(b.Data, text); p.Flat[i] {
+			b.Data = key.Flatten(b.Data, text)
+			if p.Flat[i] {
 				b.Data = append(b.Data, key.Separator)
 			}
 			b.Keys[i] = scan.Span{Start: start, End: uint32(len(b.Data))}

@@ -39,7 +39,8 @@ func eachTrial(t *testing.T, seeds uint64, run func(trial) string) {
 }
 
 func (t trial) must(err error) {
-	if t.Helper(); err != nil {
+	t.Helper()
+	if err != nil {
 		t.Fatalf("%q: %v", t.job.Flags, err)
 	}
 }
@@ -72,7 +73,8 @@ func byKey(a, b string) int { return strings.Compare(wireKey(a), wireKey(b)) }
 
 func (t trial) reduce(r Reducer, lines []string) []string {
 	t.rng.Shuffle(len(lines), func(i, j int) { lines[i], lines[j] = lines[j], lines[i] })
-	if r.Reading, r.Memory, r.Sorted = t.reading(), t.memory(), r.Final == nil && t.rng.IntN(2) == 0; r.Sorted {
+	r.Reading, r.Memory, r.Sorted = t.reading(), t.memory(), r.Final == nil && t.rng.IntN(2) == 0
+	if r.Sorted {
 		slices.SortFunc(lines, byKey)
 	}
 	var out bytes.Buffer
@@ -92,7 +94,8 @@ func TestThreadsOverSplitsGiveTheReferenceRows(t *testing.T) {
 		totals := group.New(t.Context(), t.job.Query.Shape(), reading.Threads, t.memory()*int64(reading.Threads))
 		defer totals.Close()
 		tally, err := reading.Records(t.Context(), t.splits(300), group.Projecting(t.job.Query, reading.Threads, totals.Add))
-		if t.must(err); tally.Bad != t.job.Source.SkipBad {
+		t.must(err)
+		if tally.Bad != t.job.Source.SkipBad {
 			t.Errorf("%d bad records, want %d", tally.Bad, t.job.Source.SkipBad)
 		}
 		var out strings.Builder

@@ -18,7 +18,8 @@ func (s *Sorter) loadSparse(words, entries []Entry, depth uint32) (differ uint64
 	if len(entries) < sparseFrom {
 		return 0, false
 	}
-	if _, sparse = s.varyingPlaces(entries, depth, len(entries)/sparseSample); !sparse {
+	_, sparse = s.varyingPlaces(entries, depth, len(entries)/sparseSample)
+	if !sparse {
 		return 0, false
 	}
 	at, sparse := s.varyingPlaces(entries, depth, 1)

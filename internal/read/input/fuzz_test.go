@@ -76,7 +76,8 @@ func FuzzCSV(f *testing.F) {
 		want, wantErr := read(false)
 		accepted := err == nil && tally.Bad == 0
 		if wantErr != nil && accepted && tally.Blank == 0 { // only a quote inside an unquoted field may differ
-			if want, wantErr = read(true); wantErr != nil {
+			want, wantErr = read(true)
+			if wantErr != nil {
 				t.Fatalf("got %q, want %v", got, wantErr)
 			}
 		}

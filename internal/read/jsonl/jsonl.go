@@ -131,7 +131,8 @@ func unescape(dst, text []byte) []byte {
 	}
 	for {
 		before, after, found := bytes.Cut(text, []byte(`\`))
-		if dst = append(dst, before...); !found {
+		dst = append(dst, before...)
+		if !found {
 			return dst
 		}
 		if after[0] != 'u' {
@@ -139,7 +140,8 @@ func unescape(dst, text []byte) []byte {
 			continue
 		}
 		code := hex(after[1:])
-		if text = after[5:]; bytes.HasPrefix(text, []byte(`\u`)) {
+		text = after[5:]
+		if bytes.HasPrefix(text, []byte(`\u`)) {
 			if pair := utf16.DecodeRune(code, hex(text[2:])); pair != utf8.RuneError {
 				code, text = pair, text[6:]
 			}

@@ -23,7 +23,8 @@ func (w *walker) follow(line scan.Span) bool {
 		if start >= line.End || !scan.Equal(w.data, at, step.lead) {
 			return false
 		}
-		if at = uint32(w.value(int(start), step.path, step.depth)); at == 0 {
+		at = uint32(w.value(int(start), step.path, step.depth))
+		if at == 0 {
 			return false
 		}
 	}

@@ -84,7 +84,8 @@ func (w *walker) start(data []byte) {
 }
 
 func (w *walker) walk(line scan.Span) bool {
-	if w.reset(); w.usable && w.follow(line) {
+	w.reset()
+	if w.usable && w.follow(line) {
 		return true
 	}
 	w.reset()
@@ -155,10 +156,12 @@ func (w *walker) note(fields []int, start, end int) {
 
 func (w *walker) object(at int, path *node, depth int) int {
 	data := w.data
-	if w.tooDeep = depth > maxDepth; w.tooDeep {
+	w.tooDeep = depth > maxDepth
+	if w.tooDeep {
 		return 0
 	}
-	if at = w.space(at + 1); data[at] == '}' {
+	at = w.space(at + 1)
+	if data[at] == '}' {
 		return at + 1
 	}
 	for data[at] == '"' {
@@ -170,13 +173,16 @@ func (w *walker) object(at int, path *node, depth int) int {
 		if path != nil {
 			child = w.member(path, data[at+1:end-1])
 		}
-		if at = w.space(end); data[at] != ':' {
+		at = w.space(end)
+		if data[at] != ':' {
 			return 0
 		}
-		if at = w.step(w.space(at+1), child, depth); at == 0 {
+		at = w.step(w.space(at+1), child, depth)
+		if at == 0 {
 			return 0
 		}
-		if at = w.space(at); data[at] == '}' {
+		at = w.space(at)
+		if data[at] == '}' {
 			return at + 1
 		} else if data[at] != ',' {
 			return 0
@@ -206,10 +212,12 @@ func (w *walker) member(path *node, name []byte) *node {
 }
 
 func (w *walker) array(at int, path *node, depth int) int {
-	if w.tooDeep = depth > maxDepth; w.tooDeep {
+	w.tooDeep = depth > maxDepth
+	if w.tooDeep {
 		return 0
 	}
-	if at = w.space(at + 1); w.data[at] == ']' {
+	at = w.space(at + 1)
+	if w.data[at] == ']' {
 		return at + 1
 	}
 	for index := 1; ; index++ {
@@ -219,10 +227,12 @@ func (w *walker) array(at int, path *node, depth int) int {
 				child = path.children[i]
 			}
 		}
-		if at = w.value(at, child, depth); at == 0 {
+		at = w.value(at, child, depth)
+		if at == 0 {
 			return 0
 		}
-		if at = w.space(at); w.data[at] == ']' {
+		at = w.space(at)
+		if w.data[at] == ']' {
 			return at + 1
 		} else if w.data[at] != ',' {
 			return 0
@@ -243,14 +253,16 @@ func (w *walker) text(at int) int {
 		if w.data[at] == '"' {
 			return at + 1
 		}
-		if at = w.escape(at); at == 0 {
+		at = w.escape(at)
+		if at == 0 {
 			return 0
 		}
 	}
 }
 
 func (w *walker) escape(at int) int {
-	if w.escapes = true; w.data[at] != '\\' {
+	w.escapes = true
+	if w.data[at] != '\\' {
 		return 0
 	}
 	if strings.IndexByte(escapes, w.data[at+1]) >= 0 {
@@ -284,18 +296,23 @@ func (w *walker) number(at int) int {
 	}
 	if data[at] == '0' {
 		at++
-	} else if at = w.digits(at); at == 0 {
+	} else {
+		at = w.digits(at)
+	}
+	if at == 0 {
 		return 0
 	}
 	if data[at] == '.' {
-		if at = w.digits(at + 1); at == 0 {
+		at = w.digits(at + 1)
+		if at == 0 {
 			return 0
 		}
 	}
 	if data[at]|0x20 != 'e' {
 		return at
 	}
-	if at++; data[at] == '+' || data[at] == '-' {
+	at++
+	if data[at] == '+' || data[at] == '-' {
 		at++
 	}
 	return w.digits(at)

@@ -135,7 +135,8 @@ func (t *table) add(head Head, block *lines.Block) {
 func cellsOf(block *lines.Block, index int, text []byte, layout *Layout) (cells [][]byte) {
 	if layout.Format == job.Text {
 		for word := range bytes.FieldsFuncSeq(text, func(c rune) bool { return c == ' ' || c == '\t' }) {
-			if cells = append(cells, word); len(cells) == lines.MaxFields {
+			cells = append(cells, word)
+			if len(cells) == lines.MaxFields {
 				break
 			}
 		}

@@ -144,7 +144,8 @@ func (s sniffer) namedRow(t table) int {
 		if slices.ContainsFunc(t.rows[:at], mayBeRecord) || found >= 0 && (r.filled() == 1 || !s.isNames(r)) {
 			break
 		}
-		if found = at; r.filled() > 1 { // a lone cell may be a title that happens to be the name
+		found = at
+		if r.filled() > 1 { // a lone cell may be a title that happens to be the name
 			break
 		}
 	}

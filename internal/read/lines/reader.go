@@ -150,7 +150,8 @@ func (r *Reader) cut(b *Block) error {
 			return err
 		}
 		if r.midway || r.opt.DropBOM {
-			if r.dropLead(b); r.midway || r.opt.DropBOM || r.offset > r.opt.End {
+			r.dropLead(b)
+			if r.midway || r.opt.DropBOM || r.offset > r.opt.End {
 				continue
 			}
 		}
@@ -211,14 +212,16 @@ func (r *Reader) dropLead(b *Block) {
 	drop := 0
 	if r.midway {
 		r.opt.DropBOM = false
-		if drop = bytes.IndexAny(b.Data, "\r\n"); drop < 0 {
+		drop = bytes.IndexAny(b.Data, "\r\n")
+		if drop < 0 {
 			drop, r.midway = len(b.Data), !r.drained
 		} else if next := b.after(drop); next > 0 {
 			drop, r.midway = next, false
 		}
 	} else if len(b.Data) >= len(BOM) || r.drained {
 		// The line still counts as starting at 0.
-		if r.opt.DropBOM = false; bytes.HasPrefix(b.Data, []byte(BOM)) {
+		r.opt.DropBOM = false
+		if bytes.HasPrefix(b.Data, []byte(BOM)) {
 			drop = len(BOM)
 			r.opt.End = max(r.opt.End, int64(drop))
 		}

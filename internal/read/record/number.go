@@ -137,7 +137,8 @@ func ungroup(dst, text []byte, mark byte) (_ []byte, ok bool) {
 		whole = bytes.Join(groups, nil)
 		break
 	}
-	if dst = append(dst, whole...); marked {
+	dst = append(dst, whole...)
+	if marked {
 		dst = append(append(dst, '.'), fraction...)
 	}
 	return dst, bytes.IndexByte(whole, '.') < 0

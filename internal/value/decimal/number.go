@@ -199,7 +199,8 @@ func (n *Number) rescale(scale int32) bool {
 	negative, hi, lo := n.magnitude()
 	for more := scale - n.scale; more > 0; more -= 19 {
 		var fits bool
-		if hi, lo, fits = multiplyAdd(hi, lo, powers[min(more, 19)], 0); !fits {
+		hi, lo, fits = multiplyAdd(hi, lo, powers[min(more, 19)], 0)
+		if !fits {
 			return false
 		}
 	}

@@ -47,7 +47,8 @@ func Flatten(dst, column []byte) []byte {
 func Restore(dst, flat []byte) []byte {
 	for {
 		before, after, found := bytes.Cut(flat, []byte{Escape})
-		if dst = append(dst, before...); !found {
+		dst = append(dst, before...)
+		if !found {
 			return dst
 		}
 		dst, flat = append(dst, after[0]-0x40), after[1:]

@@ -34,7 +34,8 @@ func (s *Seen) Admit(more Seen) *message.Fault {
 		return &message.Fault{Cause: fmt.Sprintf("partials like %s do not belong with the others, which are like %s", more.sketch(), s.sketch()),
 			Cure: "merge only what one step of one job wrote"}
 	}
-	if s.Shape = more.Shape; more.Marked {
+	s.Shape = more.Shape
+	if more.Marked {
 		s.Marks, s.Marked = more.Marks, true
 	}
 	return nil
@@ -272,7 +273,8 @@ func (p *Parser) unescape(value *scan.Span) bool {
 	text, start := value.In(data), len(data)
 	for {
 		before, after, found := bytes.Cut(text, []byte("%"))
-		if data = append(data, before...); !found {
+		data = append(data, before...)
+		if !found {
 			break
 		}
 		var err error

@@ -115,7 +115,8 @@ func (f *Format) AppendLine(dst, flat []byte, cells []decimal.Number, values [][
 		if wire == nil {
 			wire = key.Wire
 		}
-		if dst, stillFlat = wire(dst, flat); stillFlat {
+		dst, stillFlat = wire(dst, flat)
+		if stillFlat {
 			flatColumns = f.Columns
 		}
 	}

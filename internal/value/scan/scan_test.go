@@ -24,14 +24,17 @@ func TestMasksMatchAPlainLoop(t *testing.T) {
 					want = append(want, uint32(i))
 				}
 			}
-			if got = mask.Positions(got); !slices.Equal(got, want) {
+			got = mask.Positions(got)
+			if !slices.Equal(got, want) {
 				t.Fatalf("round %d: got %v, want %v", round, got, want)
 			}
-			if got = got[:positionsSWAR(got, mask, 0)]; !slices.Equal(got, want) {
+			got = got[:positionsSWAR(got, mask, 0)]
+			if !slices.Equal(got, want) {
 				t.Fatalf("round %d: the portable positions are %v, want %v", round, got, want)
 			}
 			portable := make([]uint64, len(data)/64)
-			if twin(portable, data); !slices.Equal(portable, mask[:len(portable)]) {
+			twin(portable, data)
+			if !slices.Equal(portable, mask[:len(portable)]) {
 				t.Fatalf("round %d: the portable mask differs", round)
 			}
 			if len(want) > 0 && (mask.Next(0) != int(want[0]) || mask.Last() != int(want[len(want)-1])) {
@@ -66,7 +69,8 @@ func TestClassifyMatchesAPlainLoop(t *testing.T) {
 	for round := range 3000 {
 		data, alphabet := make([]byte, rng.IntN(300)), "ab \n\t\r\x0c\xef\x0e"[:1+rng.IntN(9)]
 		for i := range data {
-			if data[i] = 'x'; rng.IntN(1+round%50) == 0 {
+			data[i] = 'x'
+			if rng.IntN(1+round%50) == 0 {
 				data[i] = alphabet[rng.IntN(len(alphabet))]
 			}
 		}
@@ -112,7 +116,8 @@ func TestPairsMatchAPlainLoop(t *testing.T) {
 		}
 		for name, impl := range map[string]func(dst, lines []Span, mask Mask, skip int, lead uint32) int{"best": pairs, "portable": pairsSWAR} {
 			got := make([]Span, len(lines))
-			if got = got[:impl(got, lines, mask, skip, lead)]; !slices.Equal(got, want) {
+			got = got[:impl(got, lines, mask, skip, lead)]
+			if !slices.Equal(got, want) {
 				t.Fatalf("round %d, %s: got %v, want %v", round, name, got, want)
 			}
 		}

@@ -129,7 +129,8 @@ func pairsSWAR(dst, lines []Span, mask Mask, skip int, lead uint32) int {
 			window &= window - 1
 		}
 		start := at + uint32(bits.TrailingZeros64(window)) + lead
-		for window &= window - 1; window == 0; {
+		window &= window - 1
+		for window == 0 {
 			if !next() {
 				return i
 			}
