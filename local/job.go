@@ -52,11 +52,16 @@ type Job struct {
 	Log io.Writer
 	// Verbose also sends each line of the tasks' standard error to Log.
 	Verbose bool
+	// Progress, if it is set, is called before the first task and after each, one call at a time.
+	Progress func(Progress)
 
 	// Unused names the options that ParseArgs has accepted and that mean nothing
 	// here, such as -libjars.
 	Unused []string
 }
+
+// Progress counts the tasks of a job, and those of them that have succeeded.
+type Progress struct{ MapsCompleted, MapsTotal, ReducesCompleted, ReducesTotal int }
 
 // A Result describes a job that succeeded.
 type Result struct {

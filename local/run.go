@@ -32,7 +32,7 @@ func Run(ctx context.Context, job Job) (*Result, error) {
 		return nil, err
 	}
 	r := &runner{
-		plan: p, log: job.Log, verbose: job.Verbose,
+		plan: p, log: job.Log, verbose: job.Verbose, showProgress: job.Progress,
 		id:   fmt.Sprintf("%d_%04d", started.UnixMilli(), jobs.Add(1)),
 		user: Counters{}, builtIn: Counters{},
 	}
@@ -87,6 +87,8 @@ type runner struct {
 
 	mu            sync.Mutex
 	user, builtIn Counters
+	done          Progress
+	showProgress  func(Progress)
 }
 
 // A task maps a split or reduces runs.
@@ -167,6 +169,8 @@ func (r *runner) runTasks(ctx context.Context, splits []split) (*Result, error) 
 		maps[i].split = &splits[i]
 	}
 	reduces := r.newTasks("r", r.order.reducers)
+	r.done = Progress{MapsTotal: len(maps), ReducesTotal: len(reduces)}
+	r.reportProgress()
 
 	// Each task that runs holds a slot, with its share of the memory.
 	slots := make(chan *sorter.Space, min(r.parallelism, max(len(maps), len(reduces))))
@@ -255,6 +259,12 @@ func (r *runner) runTask(ctx context.Context, t *task, space *sorter.Space, atte
 	return nil
 }
 
+func (r *runner) reportProgress() {
+	if r.showProgress != nil {
+		r.showProgress(r.done)
+	}
+}
+
 // accept keeps the output and the counters of the attempt that succeeded.
 func (r *runner) accept(a *attempt, attempts int) error {
 	a.task.output, a.task.records = a.runs, a.framework[reduceInputRecords]
@@ -266,5 +276,11 @@ func (r *runner) accept(a *attempt, attempts int) error {
 		r.builtIn.add(JobGroup, "Failed "+a.task.phase()+" tasks", int64(attempts-1))
 	}
 	r.user.addAll(a.report.counters)
+	if a.task.split != nil {
+		r.done.MapsCompleted++
+	} else {
+		r.done.ReducesCompleted++
+	}
+	r.reportProgress()
 	return r.limits.check(r.user)
 }

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"slices"
 
 	"unskew/internal/read/record"
 	"unskew/internal/run/engine"
@@ -34,7 +35,7 @@ func conclude(run *engine.Run, tally record.Tally) error {
 
 func noteNoInput(run *engine.Run, records int64) {
 	switch {
-	case len(run.Inputs[0].Files) == 0:
+	case !slices.ContainsFunc(run.Inputs, func(in engine.Input) bool { return len(in.Files) > 0 }):
 		run.Notef("there was no input: the directories hold no files, or only hidden ones")
 	case records == 0:
 		run.Notef("there was no input: no records were found")

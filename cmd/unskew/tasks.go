@@ -46,6 +46,9 @@ func mapOwn(c *cli.Context) error {
 	} else if mapper.Salt == nil {
 		return command.Usagef("to run a mapper with no salts, use unskew streaming")
 	}
+	if err := plan.RestoreInputName(); err != nil { // Whatever needs the path that the task reads comes before this.
+		return err
+	}
 	spread, err := wrap.Map(c.Context, c.Args().Slice(), *mapper.Salt, mapper.Memory, os.Stdin, command.Stdout(c.Context))
 	task.Count(task.SpreadRecords, spread)
 	return err

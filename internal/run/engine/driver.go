@@ -56,6 +56,9 @@ func (d *Driver) Begin(ctx context.Context) (*plan.Plan, error) {
 	if r.Output.Dir != "" {
 		r.Output.Dir = plan.Absolute(r.Output.Dir, workDir)
 	}
+	if submit := r.Submit; d.Programs.Verbose && r.Cluster == nil { // for a dry run
+		r.Submit = func(args []string) []string { return append(submit(args), "-verbose") }
+	}
 	if d.Output.Overwrite {
 		if err := files.CheckReplaceable(d.Output.Dir); err != nil {
 			return nil, err
@@ -171,6 +174,9 @@ func (d *Driver) Submit(ctx context.Context, job plan.Job) (skipped int64, err e
 	}
 	if len(result.ReducerRecords) > 1 {
 		d.Notef("%s: %s", job.Name, describeLoads(result.ReducerRecords))
+	}
+	if counters := describeCounters(result.Counters); d.isOwn() && counters != "" {
+		d.Notef("%s: your counters:%s", job.Name, counters)
 	}
 	return ours[task.BadRecords], nil
 }

@@ -13,6 +13,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync/atomic"
+	"time"
 
 	"unskew/internal/hadoop/task"
 	"unskew/internal/hadoop/yarn"
@@ -63,7 +65,12 @@ func (localRunner) run(ctx context.Context, d *Driver, job plan.Job) (JobStats, 
 	if err != nil {
 		return JobStats{}, err
 	}
-	parsed.Log = d.Log
+	if d.Log != nil {
+		parsed.Log, parsed.Verbose = d.Progress.Above(d.Log), d.Programs.Verbose
+	}
+	parsed.Progress = func(tasks local.Progress) {
+		d.Progress.Show(func() string { return job.Name + ": " + describeTasks(tasks) })
+	}
 	result, err := local.Run(ctx, parsed)
 	if failed, ok := errors.AsType[*local.TaskError](err); ok {
 		failed.Status = "" // which would tell the user nothing
@@ -131,21 +138,24 @@ func (hadoopRunner) check(program string) error {
 var masterNoise = regexp.MustCompile(`com\.sun\.jersey\.|^INFO: (Registering org\.apache|Binding org\.apache|Initiating Jersey)`)
 
 func (h hadoopRunner) run(ctx context.Context, d *Driver, job plan.Job) (JobStats, error) {
-	announced := false
+	watching, stop := context.WithCancel(ctx)
+	defer stop()
+	var latest yarn.Progress
+	var tasks atomic.Pointer[yarn.Tasks]
 	counters, err := h.client.Run(ctx, job.Args(), func(p yarn.Progress) {
-		if !announced && p.TrackingURL != "" {
-			announced = true
+		if latest.TrackingURL == "" {
 			d.Notef("%s is running; follow it at %s", job.Name, p.TrackingURL)
+			if d.Progress != nil {
+				go h.countTasks(watching, p, &tasks)
+			}
 		}
-		text := fmt.Sprintf("%s: map %d %%", job.Name, p.Map)
-		if job.Reducers > 0 {
-			text += fmt.Sprintf(", reduce %d %%", p.Reduce)
-		}
-		if p.FailedAttempts > 0 {
-			text += fmt.Sprintf(", %d failed attempt(s)", p.FailedAttempts)
-		}
-		d.Progress.Show(func() string { return text })
+		latest = p
+		d.Progress.Show(func() string { return describeProgress(job, p, tasks.Load()) })
 	})
+	stop()
+	if d.Programs.Verbose && latest.JobID != "" && ctx.Err() == nil {
+		h.showStderr(ctx, d, latest.JobID)
+	}
 	if err != nil && ctx.Err() != nil && err.Error() != ctx.Err().Error() {
 		// The job may still run, and the command's last word will be the signal. This is no note for --quiet to hide.
 		message.Printf(d.Progress.Above(os.Stderr), "unskew", "%v", err)
@@ -160,4 +170,30 @@ func (h hadoopRunner) run(ctx context.Context, d *Driver, job plan.Job) (JobStat
 		}
 	}
 	return result, err
+}
+
+// countTasks keeps tasks up to date until ctx ends.
+func (h hadoopRunner) countTasks(ctx context.Context, job yarn.Progress, tasks *atomic.Pointer[yarn.Tasks]) {
+	for ticks := time.Tick(time.Second); ; {
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticks:
+		}
+		if counted, answered := h.client.Tasks(ctx, job); answered {
+			tasks.Store(&counted)
+		}
+	}
+}
+
+// showStderr fetches the tasks' logs, which Hadoop's client never shows.
+func (h hadoopRunner) showStderr(ctx context.Context, d *Driver, jobID string) {
+	err := h.client.Stderr(ctx, jobID, func(attempt, line string) {
+		if !masterNoise.MatchString(line) {
+			fmt.Fprintf(d.Progress.Above(d.Log), "%s: %s\n", attempt, message.Escape(line))
+		}
+	})
+	if err != nil {
+		d.Notef("the standard error of a task of %s could not be fetched: %v; try yarn logs", jobID, err)
+	}
 }

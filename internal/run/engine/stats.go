@@ -2,13 +2,18 @@ package engine
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
 	"unskew/internal/hadoop/partition"
+	"unskew/internal/hadoop/task"
+	"unskew/internal/hadoop/yarn"
 	"unskew/internal/inspect/chart"
 	"unskew/internal/read/record"
+	"unskew/internal/run/plan"
 	"unskew/internal/salt"
+	"unskew/local"
 )
 
 // Stats are the figures of a run. Users' programs read them as JSON.
@@ -48,4 +53,45 @@ func describeLoads(loads []int64) string {
 		return fmt.Sprintf("%s (from %s to %s lines)", text, chart.Number(slices.Min(loads)), chart.Number(slices.Max(loads)))
 	}
 	return fmt.Sprintf("%s (lines: %s)", text, strings.Trim(fmt.Sprint(loads), "[]"))
+}
+
+// hadoopsGroups hold the counters of Hadoop itself.
+var hadoopsGroups = []string{
+	local.FrameworkGroup, local.JobGroup, "File System Counters", "Shuffle Errors", "File Input Format Counters", "File Output Format Counters",
+}
+
+// describeCounters lists those that a user's own programs have reported, a line each.
+func describeCounters(counters map[string]map[string]int64) (text string) {
+	for _, group := range slices.Sorted(maps.Keys(counters)) {
+		if slices.Contains(hadoopsGroups, group) || group == task.Group || strings.HasPrefix(group, task.Group+" ") {
+			continue
+		}
+		for _, name := range slices.Sorted(maps.Keys(counters[group])) {
+			text += fmt.Sprintf("\n  %s: %s=%d", group, name, counters[group][name])
+		}
+	}
+	return text
+}
+
+func describeTasks(tasks local.Progress) string {
+	text := fmt.Sprintf("%d of %d maps", tasks.MapsCompleted, tasks.MapsTotal)
+	if tasks.ReducesTotal > 0 {
+		text += fmt.Sprintf(" and %d of %d reduces", tasks.ReducesCompleted, tasks.ReducesTotal)
+	}
+	return text + " done"
+}
+
+// describeProgress tells of a job on a cluster. Its tasks are nil until its master has counted them.
+func describeProgress(job plan.Job, p yarn.Progress, tasks *yarn.Tasks) string {
+	text := fmt.Sprintf("%s: map %d %%", job.Name, p.Map)
+	if job.Reducers > 0 {
+		text += fmt.Sprintf(", reduce %d %%", p.Reduce)
+	}
+	if tasks != nil {
+		text += ", " + describeTasks(local.Progress(*tasks))
+	}
+	if p.FailedAttempts > 0 {
+		text += fmt.Sprintf(", %d failed attempt(s)", p.FailedAttempts)
+	}
+	return text
 }

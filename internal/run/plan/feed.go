@@ -31,6 +31,7 @@ func (p *Plan) planInput(first *Job, probe Probe) (ranges string, err error) {
 	}
 	if p.Own != nil {
 		p.planLines(first)
+		p.shipNames(first)
 		return "", nil
 	}
 	for _, source := range p.Placed {

@@ -30,7 +30,7 @@ func NewOwn(programs job.Programs) (*Own, error) {
 	}
 	own := &Own{Mapper: argv.Split(programs.Mapper), Reducer: argv.Split(programs.Reducer), Merge: argv.Split(programs.Merge)}
 	taken := func(name string) bool {
-		return slices.Contains(hadoopsNames, name) || slices.Contains(programNames, name) ||
+		return slices.Contains(hadoopsNames, name) || slices.Contains(programNames, name) || name == namesFile ||
 			slices.ContainsFunc(own.Files, func(file Shipped) bool { return file.Name == name })
 	}
 	for _, entry := range strings.FieldsFunc(strings.Join(programs.Files, ","), func(r rune) bool { return r == ',' }) {
