@@ -1,5 +1,6 @@
-// Hadoop races unskew against Java jobs on one cluster, checks that all gave
-// the same rows, and prints the results as Markdown. Build bin/ first:
+// Hadoop races unskew against Java and Streaming jobs on one cluster, checks that all gave
+// the same rows, and prints the results as Markdown. Build bin/ first, and run it
+// from the root of the checkout:
 //
 //	scripts/with-cluster.sh go run ./bench/hadoop                         # everything
 //	scripts/with-cluster.sh go run ./bench/hadoop -only zipf -scale 0.01  # a quick look
@@ -26,7 +27,7 @@ import (
 
 var (
 	scale = flag.Float64("scale", 1, "multiply the lines of each input by this; the targets are set for 1")
-	slots = flag.Int("slots", 2, "how many tasks the cluster runs at once, for the tuned Java job")
+	slots = flag.Int("slots", 2, "how many tasks the cluster runs at once, for the tuned Java job and the Python one")
 )
 
 //go:embed FirstWords.java

@@ -7,6 +7,7 @@ var inputs = map[string]struct {
 	kind    string
 	records int64
 }{
+	"classic-1m.txt":   {"classic", 1_000_000},
 	"classic-10m.txt":  {"classic", 10_000_000},
 	"classic-100m.txt": {"classic", 100_000_000},
 	"zipf-10m.txt":     {"zipf", 10_000_000},
@@ -31,11 +32,21 @@ var (
 	textbook = java("textbook Java", "textbook")
 )
 
+// ownJob is a Streaming job whose Python reducer takes a minute on the hot key of $IN.
+const ownJob = `-files "$CHECKOUT/bench/own/first.py,$CHECKOUT/bench/own/slow.py" -input "$IN" -output "$REMOTE$OUT" ` +
+	`-mapper first.py -reducer slow.py -numReduceTasks $SLOTS`
+
+var (
+	split = onYARN("", `unskew run --engine hadoop --merge sumreducer --streaming `+ownJob)
+	plain = onYARN("plain Streaming", `hadoop jar "$HADOOP_STREAMING_JAR" `+ownJob)
+)
+
 var races = []race.Race{
 	on("hadoop/classic-10m", "classic-10m.txt", engine, []race.Side{tuned, stock, textbook}, race.FasterThan(textbook, 4)),
 	on("hadoop/classic-100m", "classic-100m.txt", engine, []race.Side{tuned, stock}, race.FasterThan(tuned, 2), race.FasterThan(stock, 2.5)),
 	on("hadoop/zipf-10m", "zipf-10m.txt", engine, []race.Side{tuned, stock}, race.FasterThan(tuned, 1)),
 	on("direct/classic-100m", "classic-100m.txt", direct, []race.Side{tuned, stock}, race.FasterThan(stock, 20)),
+	on("own/slow-reducer", "classic-1m.txt", split, []race.Side{plain}, race.Faster(1.5)),
 }
 
 // on returns a race whose sides find an input in $IN.

@@ -25,7 +25,8 @@ type Shell struct {
 	bin  string
 }
 
-// NewShell returns a shell that takes our commands from the directory bin.
+// NewShell returns a shell that takes our commands from the directory bin. It adds
+// the working directory to vars, as CHECKOUT.
 func NewShell(bin, dir string, vars map[string]string) (*Shell, error) {
 	bin, err := filepath.Abs(bin)
 	if err != nil {
@@ -33,6 +34,9 @@ func NewShell(bin, dir string, vars map[string]string) (*Shell, error) {
 	}
 	if _, err := exec.LookPath(filepath.Join(bin, "unskew")); err != nil {
 		return nil, fmt.Errorf("%s holds no unskew; run make first", bin)
+	}
+	if vars["CHECKOUT"], err = os.Getwd(); err != nil {
+		return nil, err
 	}
 	return &Shell{Dir: dir, Vars: vars, bin: bin}, nil
 }
