@@ -106,12 +106,20 @@ func TestTheMapperIsInATask(t *testing.T) {
 	t.Chdir(t.TempDir())
 	file := write(t, "copy", "\xef\xbb\xbfheader\r\n"+sorted(0, 50_000), 0)
 	file.Name = "/logs/day=1/a.txt"
-	script := `read first; sort -c && echo "$first $mapreduce_map_input_file $map_input_file $mapreduce_job_reduces $GIVEN $my_name"`
+	script := `read first; sort -c && echo "$first $mapreduce_map_input_file $map_input_file $mapreduce_job_reduces $GIVEN $my_name $mapreduce_job_name"`
 	for _, size := range []Size{{}, {Bytes: 20 << 10}} {
 		weights, coverage, err := weigh(t, script, size, file)
-		if err != nil || weights["0 header file:/logs/day=1/a.txt file:/logs/day=1/a.txt 7 1 2"] == 0 || (coverage == nil) != (size.Bytes == 0) {
+		if err != nil || weights["0 header file:/logs/day=1/a.txt file:/logs/day=1/a.txt 7 1 2 streamjob"] == 0 || (coverage == nil) != (size.Bytes == 0) {
 			t.Errorf("%+v: %v, %+v, %v", size, weights, coverage, err)
 		}
+	}
+}
+
+func TestAMapperNeedNotReadEverything(t *testing.T) {
+	t.Chdir(t.TempDir())
+	weights, _, err := weigh(t, "head -n 1", Size{}, write(t, "in", sorted(0, 99_999), 0))
+	if err != nil || weights["0 00000 00000000"] != 1 {
+		t.Errorf("%v, %v", weights, err)
 	}
 }
 

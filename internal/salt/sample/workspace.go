@@ -47,7 +47,7 @@ func NewWorkspace(j job.Job, shipped []program.File, reducers int) (*Workspace, 
 	if err != nil {
 		return nil, fmt.Errorf("cannot make a directory for the job's files: %w; set TMPDIR to a directory with room", err)
 	}
-	w := &Workspace{dir: dir, shipped: shipped, config: conf.Config{}, env: j.Programs.Env}
+	w := &Workspace{dir: dir, shipped: shipped, config: conf.Defaults(), env: j.Programs.Env}
 	for _, pair := range slices.Concat(j.Properties, j.Programs.Shuffle.Properties()) {
 		name, value, _ := strings.Cut(pair, "=")
 		w.config.Set(name, value)
