@@ -21,7 +21,7 @@ import (
 const (
 	bucketBits = 9
 	numBuckets = 1 << bucketBits
-	mostChunk  = 8 << 10
+	mostChunk  = 8<<10 - 64 // no power of two, or all chunks would compete for the same cache sets
 	// An entry starts with 32 more bits of the hash, the member's size and its key's.
 	entryHeader = 8
 	// firstBucketReview is the number of members at which to see how often they repeat.
@@ -147,7 +147,7 @@ func (s *bucketSet) load(data []byte) {
 		member := scan.Span{Start: start, End: start + uint32(uint16(header>>32))}
 		at = member.End
 		slot := uint32(header) & mask
-		for slots[slot] != 0 && (text.Word(slots[slot]-entryHeader) != header || !scan.Equal(data, slots[slot], member)) {
+		for slots[slot] != 0 && (text.Word(slots[slot]-entryHeader) != header || !scan.TextOf(data).Equal(slots[slot], member)) {
 			slot = (slot + 1) & mask
 		}
 		if slots[slot] == 0 {

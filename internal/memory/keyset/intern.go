@@ -29,7 +29,7 @@ func (s *Set) Intern(ids []uint32, data []byte, keys []scan.Span) []uint32 {
 // slot, and it searches for those that were not there.
 func (s *Set) intern(ids []uint32, data []byte, keys []scan.Span) {
 	b := &s.batch
-	long, large := b.fill(data, keys), len(s.Keys) > few
+	long, large := b.fill(data, keys), len(s.Keys) > cachedKeys
 	hashes, index, mask := b.hashes[:len(ids)], s.index, uint32(len(s.index)-1)
 	if large {
 		prefetch.Items(index, 1, hashes, mask)

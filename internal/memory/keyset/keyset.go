@@ -21,10 +21,11 @@ import (
 const BytesPerKey = keyWords*8 + 8 + 2*4
 
 const (
-	keyWords  = 2
-	maxProbes = 16
-	stride    = 256
-	few       = 1024 // so many keys need little memory and stay in cache
+	keyWords   = 2
+	maxProbes  = 16
+	stride     = 256
+	few        = 1024     // so many keys need little memory
+	cachedKeys = 16 << 10 // up to so many, asking for memory ahead costs more than it saves
 
 	// A slot holds a key's number plus one, and above that some bits of its hash.
 	numberBits = 22

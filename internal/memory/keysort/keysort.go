@@ -83,6 +83,10 @@ func wordOf(text scan.Text, key scan.Span, depth uint32) uint64 {
 
 // sort orders entries whose keys agree in their first depth bytes.
 func (s *Sorter) sort(entries []Entry, depth uint32) {
+	if len(entries) == 2 && s.equal(entries[0], entries[1]) { // as most ties are, where two runs meet
+		markRepeats(entries)
+		return
+	}
 	if len(entries) <= fewEntries {
 		s.sortFew(entries, depth)
 		return
@@ -111,6 +115,11 @@ func (s *Sorter) sort(entries []Entry, depth uint32) {
 			s.sort(entries[start:end], depth)
 		}
 	}
+}
+
+func (s *Sorter) equal(a, b Entry) bool {
+	one, other := s.keys[a.ID()], s.keys[b.ID()]
+	return one.Len() == other.Len() && s.text.Equal(one.Start, other)
 }
 
 // leastPrefix is the shortest that is worth a look at every key.

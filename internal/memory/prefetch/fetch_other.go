@@ -1,4 +1,4 @@
-//go:build !amd64 || purego
+//go:build !(amd64 || arm64) || purego
 
 package prefetch
 
@@ -6,6 +6,4 @@ import "unsafe"
 
 // Elsewhere the processor is left to find for itself what comes next.
 
-func fetch(unsafe.Pointer, []uint32, uint32, int) {}
-
-func fetchEnds(unsafe.Pointer, []uint32, uint32, int, int) {}
+func fetch(unsafe.Pointer, []uint32, uint32, int, int) {}

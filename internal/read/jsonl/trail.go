@@ -20,7 +20,7 @@ func (w *walker) follow(line scan.Span) bool {
 	for i := range w.trail {
 		step := &w.trail[i]
 		start := at + uint32(step.lead.Len())
-		if start >= line.End || !scan.Equal(w.data, at, step.lead) {
+		if start >= line.End || !scan.TextOf(w.data).Equal(at, step.lead) {
 			return false
 		}
 		at = uint32(w.value(int(start), step.path, step.depth))
@@ -28,7 +28,7 @@ func (w *walker) follow(line scan.Span) bool {
 			return false
 		}
 	}
-	return at+uint32(w.tail.Len()) == line.End && scan.Equal(w.data, at, w.tail)
+	return at+uint32(w.tail.Len()) == line.End && scan.TextOf(w.data).Equal(at, w.tail)
 }
 
 // step is value, and extends the trail.

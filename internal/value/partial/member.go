@@ -48,7 +48,7 @@ func CutMember(row []byte) (flat []byte, aggregate int, value []byte) {
 // IsMemberOf reports whether a row's key is a member of a flat key. Both lie in
 // data, which must be scan.Padded.
 func IsMemberOf(data []byte, row, flat scan.Span) bool {
-	return row.Len() > flat.Len() && data[int(row.Start)+flat.Len()] == key.Reserved && scan.Equal(data, row.Start, flat)
+	return row.Len() > flat.Len() && data[int(row.Start)+flat.Len()] == key.Reserved && scan.TextOf(data).Equal(row.Start, flat)
 }
 
 // AggregateOf returns the index of the aggregate that a member of a flat key belongs to.

@@ -82,15 +82,14 @@ func Room(dst []byte, more int) []byte {
 	return dst
 }
 
-// Equal reports whether the bytes that s covers also stand at data[at]. Data
-// must be Padded.
-func Equal(data []byte, at uint32, s Span) bool {
+// Equal reports whether the bytes that s covers also stand from at on.
+func (t Text) Equal(at uint32, s Span) bool {
 	for ; s.End-s.Start > 8; s.Start, at = s.Start+8, at+8 {
-		if Word(data, at) != Word(data, s.Start) {
+		if t.Word(at) != t.Word(s.Start) {
 			return false
 		}
 	}
-	return (Word(data, at)^Word(data, s.Start))<<(64-8*(s.End-s.Start)) == 0
+	return (t.Word(at)^t.Word(s.Start))<<(64-8*(s.End-s.Start)) == 0
 }
 
 // Append appends the bytes of data that s covers, short ones in a single move.
