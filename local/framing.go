@@ -1,10 +1,10 @@
 package local
 
 import (
-	"bytes"
 	"errors"
 	"io"
 
+	"unskew/internal/hadoop/keyfields"
 	"unskew/internal/read/lines"
 	"unskew/local/internal/record"
 )
@@ -59,16 +59,7 @@ func (f *keyFormat) cut(line []byte) (key, value []byte) {
 	if f.keyOnly {
 		return line, nullValue
 	}
-	for start, n := 0, 1; ; n++ {
-		i := bytes.Index(line[start:], f.separator)
-		if i < 0 {
-			return line, nil
-		}
-		start += i + len(f.separator)
-		if n >= f.fields {
-			return line[:start-len(f.separator)], line[start:]
-		}
-	}
+	return keyfields.Cut(line, f.separator, f.fields)
 }
 
 // read sends the lines of r to out.

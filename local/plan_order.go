@@ -3,8 +3,8 @@ package local
 import (
 	"fmt"
 
+	"unskew/internal/hadoop/keyfields"
 	"unskew/internal/hadoop/partition"
-	"unskew/local/internal/keyfields"
 )
 
 func (p *plan) planOrder(job Job) {

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"sync"
 
-	"unskew/local/internal/java"
+	"unskew/internal/hadoop/java"
 )
 
 // The bytes of standard error that are kept: of one line, and of its end.

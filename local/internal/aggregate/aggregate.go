@@ -7,7 +7,7 @@ import (
 	"bytes"
 	"fmt"
 
-	"unskew/local/internal/java"
+	"unskew/internal/hadoop/java"
 	"unskew/local/internal/record"
 )
 

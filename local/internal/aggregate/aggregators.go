@@ -10,7 +10,7 @@ import (
 	"strconv"
 	"strings"
 
-	"unskew/local/internal/java"
+	"unskew/internal/hadoop/java"
 )
 
 type aggregator interface {

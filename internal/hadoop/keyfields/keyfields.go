@@ -9,8 +9,8 @@ import (
 	"strconv"
 	"strings"
 
+	"unskew/internal/hadoop/java"
 	"unskew/internal/hadoop/partition"
-	"unskew/local/internal/java"
 )
 
 // A Spec is a parsed list of options such as "-k2,2nr -k1,1".
@@ -94,6 +94,17 @@ func (s Spec) Hash(key []byte) uint32 {
 		}
 	}
 	return hash
+}
+
+// AppendPart appends the bytes of key that Hash looks at, if s has options.
+func (s Spec) AppendPart(dst, key []byte) []byte {
+	key = java.Recode(key)
+	for _, r := range s.ranges {
+		if start, end, ok := s.locate(key, r); ok {
+			dst = append(dst, key[start:end]...)
+		}
+	}
+	return dst
 }
 
 // locate finds a range in key. It is missing if it would start past the last byte.
