@@ -14,6 +14,7 @@ import (
 	"unskew/internal/job"
 	"unskew/internal/memory"
 	"unskew/internal/output"
+	"unskew/internal/salt/checksum"
 	"unskew/internal/stage"
 )
 
@@ -58,11 +59,17 @@ func run(c *cli.Context) error {
 		return err
 	}
 	reducer.Sources = sources
+	if task.CountsSums() {
+		reducer.Received = new(checksum.Sum)
+	}
 	var stop func()
 	reducer.Reading.Progress, stop = task.Watch(c.App.Name)
 	defer stop()
 	tally, err := reducer.Run(c.Context, splits, command.Stdout(c.Context))
 	task.Count(task.Merged, tally.Lines)
+	if reducer.Received != nil {
+		task.Count(task.Received, int64(*reducer.Received))
+	}
 	task.CountLoad(tally.Lines)
 	return err
 }

@@ -133,13 +133,13 @@ func TestOwnReducersGetTheirKeysOnceInOrderAndWhole(t *testing.T) {
 				t.Fatal(err)
 			}
 			got := slices.Collect(strings.Lines(shell(t, `cd "$1"; shift
-				unskew run in --mapper cat --reducer "sh -c 'tee $PWD/given-\$mapreduce_task_partition'" --merge cat "$@"`,
+				unskew run in --mapper cat --reducer "sh -c 'tee $PWD/given-\$mapreduce_task_id'" --merge cat "$@"`,
 				dir, "--reducers", fmt.Sprint(2+rng.IntN(9)), "--split-size", "30k")))
 			byKey := func(a, b string) int { return strings.Compare(a[:strings.Index(a, "\t")], b[:strings.Index(b, "\t")]) }
 			if !slices.IsSortedFunc(got, byKey) || !slices.Equal(slices.Sorted(slices.Values(got)), slices.Sorted(slices.Values(want))) {
 				t.Errorf("%d lines came out of %d, changed or out of order", len(got), len(want))
 			}
-			given, _ := filepath.Glob(dir + "/given-*")
+			given, _ := filepath.Glob(dir + "/given-task_[1-9]*") // not those of the check
 			for _, path := range given {
 				text, err := os.ReadFile(path)
 				if lines := slices.Collect(strings.Lines(string(text))); err != nil || !slices.IsSortedFunc(lines, byKey) || len(lines)*len(given) > 6000 {
@@ -153,13 +153,14 @@ func TestOwnReducersGetTheirKeysOnceInOrderAndWhole(t *testing.T) {
 	}
 }
 
-// The first mapper sends all of k away from its home. The second sees too little
-// to split it, so its one record is a share too, which the reducer drops as rare.
+// The first mapper splits k. The second sees too little to split it, and its one
+// record goes unsalted to a share for which the reducer prints nothing.
 func TestAFilterIsCaughtAtASplitKeysHome(t *testing.T) {
 	newSandbox(t).run(`
-		yes k | head -n 2000 | unskew map-own --reducers 2 --hot k --salts 1 -- cat >lines; printf 'k\t\n' >>lines
-		echo 'uniq -c | while read count key; do test $count = 1 || echo $key; done' >frequent
-		unskew streaming -files frequent -input lines -output parts -mapper cat -reducer 'unskew reduce-own -- sh frequent' -numReduceTasks 2`,
+		mkdir in; yes k | head -n 2000 >in/many; echo k >in/one
+		echo 'case $mapreduce_map_input_file in *many) cat;; *) sed "s/$/	alone/";; esac' >map
+		echo 'cut -f2 | grep -q alone || printf "k\t1\n"' >reduce
+		unskew run in --mapper 'sh map' --files map,reduce --reducer 'sh reduce' --merge sumreducer --reducers 2 --no-check`,
 		1, `printed nothing under the key "k"`)
 }
 

@@ -85,16 +85,7 @@ func checkRun(asked job.Job, given job.Values) error {
 	if given.First(job.ProgramFlags) == "" {
 		return nil
 	}
-	return cmp.Or(checkPrograms(asked.Programs, given), checkPlanned(asked))
-}
-
-// checkPlanned refuses the parts of a job that the planner does not act on.
-func checkPlanned(asked job.Job) error {
-	own := asked.Programs
-	if !own.Merges() || asked.Replicated() != nil || own.Combiner != "" || own.Env != nil || own.Shuffle != (job.Shuffle{}) {
-		return command.Usagef("your own job needs --merge COMMAND, and can have no --replicate, combiner, variables or key fields")
-	}
-	return nil
+	return checkPrograms(asked.Programs, given)
 }
 
 func checkPrograms(own job.Programs, given job.Values) error {

@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -25,8 +26,10 @@ import (
 func stepCommands() []*cli.Command {
 	commands := []*cli.Command{
 		{Name: plan.MapRanges, Usage: "saltmapper, for the byte ranges that standard input names", Flags: command.MapperFlags(), Action: mapRanges},
-		{Name: plan.MapOwn, Usage: "run a mapper, and salt its keys", Flags: command.MapperFlags(), Before: needWords, Action: mapOwn},
-		{Name: plan.ReduceOwn, Usage: "run a reducer on keys without their salts", Before: needWords, Action: reduceOwn},
+		{Name: plan.MapOwn, Usage: "run a mapper, and choose a reducer for each of its records", Flags: mapOwnFlags(), Before: needWords, Action: mapOwn},
+		{Name: plan.ReduceOwn, Usage: "run a reducer on keys without their salts", Flags: reduceOwnFlags(), Before: needWords, Action: reduceOwn},
+		{Name: plan.SampleOwn, Usage: "try a job on a sample, and store the table of its keys", Flags: command.Flags(plan.OwnRunFlags), Before: needWords, Action: withOwnRun(plan.OwnRun.Sample)},
+		{Name: plan.ReviewOwn, Usage: "fail if splitting a job's keys has changed the answer", Flags: command.Flags(plan.OwnRunFlags), Before: needWords, Action: withOwnRun(plan.OwnRun.Review)},
 		{Name: plan.Unescape, Usage: "run a command whose words are escaped as in a URL", SkipFlagParsing: true, Before: needWords, Action: unescape},
 		{Name: plan.Decompress, Usage: "print the text of a file that Hadoop would not decompress", Before: needWords, Action: decompress},
 		{Name: plan.KeepBOM, Usage: "keep the next job from dropping the start of a part's first key", Before: needWords, Action: keepBOM},
@@ -34,7 +37,7 @@ func stepCommands() []*cli.Command {
 		{Name: plan.Collect, Usage: "print part files in the order of their keys, or copy them", Flags: command.Flags(deliveryFlags), Before: needWords, Action: delivering(collect)},
 		{Name: plan.Publish, Usage: "move a finished job's files into the output directory", Flags: command.Flags(deliveryFlags), Before: needWords, Action: delivering(publish)},
 		{Name: plan.CheckOutput, Usage: "fail if the output directory cannot be made", Flags: command.Flags(deliveryFlags), Action: delivering(checkOutput)},
-		{Name: plan.CheckSkipped, Usage: "pass on a job's report, and fail if it skipped too many records", Before: needWords, Action: checkSkipped},
+		{Name: plan.CheckCounters, Usage: "pass on a job's report, and fail if it lost records or skipped too many", Before: needWords, Action: checkCounters},
 		{Name: plan.CheckInputs, Usage: "fail if a file that standard input identifies has been replaced", Action: checkInputs},
 		{Name: demo.SlowReducer, Usage: "sumreducer, at the simulated cost of the demo", Action: slowReducer},
 	}
@@ -62,8 +65,8 @@ func checkInputs(*cli.Context) error {
 	return cmp.Or(err, files.CheckUnchanged(listed))
 }
 
-// checkSkipped reads the counters as Hadoop's client and unskew streaming print them.
-func checkSkipped(c *cli.Context) error {
+// checkCounters reads the counters as Hadoop's client and unskew streaming print them.
+func checkCounters(c *cli.Context) error {
 	allowed, err := strconv.ParseInt(c.Args().First(), 10, 64)
 	if err != nil {
 		return command.Usagef("this step of unskew run needs the number of --skip-bad")
@@ -74,15 +77,38 @@ func checkSkipped(c *cli.Context) error {
 	}
 	_, counters, found := strings.Cut(string(report), "Counters: ")
 	if !found {
-		return errors.New("the job printed no counters, so --skip-bad cannot be checked; if it succeeded, have Hadoop's client log at INFO")
+		return errors.New("the job printed no counters, so it cannot be checked for lost and skipped records; if it succeeded, have Hadoop's client log at INFO")
 	}
-	var skipped int64
-	if _, number, found := strings.Cut(counters, "\t"+task.BadRecords+"="); found {
-		if _, err := fmt.Sscan(number, &skipped); err != nil {
-			return err
+	totals := map[string]int64{}
+	for _, name := range []string{task.BadRecords, task.Sent, task.Received} {
+		if _, rest, found := strings.Cut(counters, "\t"+name+"="); found {
+			var total int64
+			if _, err := fmt.Sscan(rest, &total); err != nil {
+				return err
+			}
+			totals[name] = total
 		}
 	}
-	return plan.CheckSkipBad(skipped, allowed)
+	return plan.CheckTotals(totals, allowed)
+}
+
+// withOwnRun returns the action of a step that runs a user's own programs, with a path for its argument.
+func withOwnRun(step func(plan.OwnRun, context.Context, string, plan.Notef) error) cli.ActionFunc {
+	return func(c *cli.Context) error {
+		asked, err := command.Job(c, plan.OwnRunFlags)
+		if err != nil {
+			return err
+		}
+		run, err := plan.ReadOwnRun(asked, os.Stdin)
+		if err != nil {
+			return err
+		}
+		var notes engine.Run
+		if !asked.Quiet {
+			notes.Log = os.Stderr
+		}
+		return step(run, c.Context, c.Args().First(), notes.Notef)
+	}
 }
 
 func partsSize(c *cli.Context) error {

@@ -8,9 +8,7 @@ import (
 
 	"unskew/internal/cli/command"
 	"unskew/internal/hadoop/program"
-	"unskew/internal/hadoop/task"
 	"unskew/internal/run/plan"
-	"unskew/internal/stage/wrap"
 )
 
 func mapRanges(c *cli.Context) error {
@@ -37,27 +35,6 @@ func readRanges() ([]plan.Ranges, error) {
 		return nil, err
 	}
 	return plan.DecodeRanges(text)
-}
-
-func mapOwn(c *cli.Context) error {
-	mapper, err := command.Mapper(c, nil)
-	if err != nil {
-		return err
-	} else if mapper.Salt == nil {
-		return command.Usagef("to run a mapper with no salts, use unskew streaming")
-	}
-	if err := plan.RestoreInputName(); err != nil { // Whatever needs the path that the task reads comes before this.
-		return err
-	}
-	spread, err := wrap.Map(c.Context, c.Args().Slice(), *mapper.Salt, mapper.Memory, os.Stdin, command.Stdout(c.Context))
-	task.Count(task.SpreadRecords, spread)
-	return err
-}
-
-func reduceOwn(c *cli.Context) error {
-	records, err := wrap.Reduce(c.Context, c.Args().Slice(), os.Stdin, command.Stdout(c.Context))
-	task.CountLoad(records)
-	return err
 }
 
 func unescape(c *cli.Context) error {

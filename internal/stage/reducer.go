@@ -14,6 +14,7 @@ import (
 	"unskew/internal/read/lines"
 	"unskew/internal/read/record"
 	"unskew/internal/salt"
+	"unskew/internal/salt/checksum"
 	"unskew/internal/storage/manifest"
 	"unskew/internal/value/key"
 	"unskew/internal/value/partial"
@@ -36,6 +37,8 @@ type Reducer struct {
 	DoubtSalts bool
 	// Sources is nil if the lines are known to be the partials of one job.
 	Sources manifest.Sources
+	// Received, if it is set, adds up the lines. There must be only one thread.
+	Received *checksum.Sum
 }
 
 // A ReduceReport says what a Reducer has read.
@@ -104,6 +107,9 @@ type reduction struct {
 }
 
 func (r *reduction) add(thread int, source *manifest.Source, block *lines.Block) error {
+	for i := 0; r.Received != nil && i < len(block.Lines); i++ {
+		r.Received.Add(block.Line(i))
+	}
 	p := &r.parsers[thread]
 	if err := p.Parse(block); err != nil {
 		return err

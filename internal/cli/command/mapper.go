@@ -18,6 +18,7 @@ import (
 	"unskew/internal/read/input"
 	"unskew/internal/read/record"
 	"unskew/internal/salt"
+	"unskew/internal/salt/checksum"
 	"unskew/internal/stage"
 	"unskew/internal/value/key"
 )
@@ -106,9 +107,17 @@ func RunMapper(c *cli.Context, m stage.Mapper, splits []input.Split) error {
 	var stop func()
 	m.Reading.Progress, stop = task.Watch("saltmapper")
 	defer stop()
-	report, err := m.Run(c.Context, splits, Stdout(c.Context))
+	summed := &checksum.Writer{To: Stdout(c.Context)}
+	stdout := summed.To
+	if task.CountsSums() {
+		stdout = summed
+	}
+	report, err := m.Run(c.Context, splits, stdout)
 	if err != nil {
 		return err
+	}
+	if task.CountsSums() {
+		task.Count(task.Sent, int64(summed.Sum))
 	}
 	task.CountRecords(report.Tally)
 	task.Count(task.SpreadRecords, report.Spread)

@@ -25,6 +25,8 @@ const (
 	SpreadRecords = "Records spread"
 	Merged        = "Partials merged"
 	Desalted      = "Partials desalted"
+	Sent          = "Checksum of lines sent"
+	Received      = "Checksum of lines received"
 )
 
 // setting returns a property of the job.
@@ -43,6 +45,15 @@ func Reducers() (int, bool) {
 	n, err := strconv.Atoi(setting("mapreduce.job.reduces"))
 	return n, err == nil
 }
+
+// Partition returns the task's number among the job's map tasks, or its reduce tasks.
+func Partition() int {
+	n, _ := strconv.Atoi(setting("mapreduce.task.partition")) // Outside a task it is 0.
+	return n
+}
+
+// OutputDir returns the directory whose files join the job's output if this attempt succeeds.
+func OutputDir() string { return setting("mapreduce.task.output.dir") }
 
 // Origin returns the split on a mapper's standard input; its File is empty elsewhere.
 func Origin() input.Origin {
@@ -78,6 +89,12 @@ func count(group, name string, amount int64) {
 		fmt.Fprintf(os.Stderr, "reporter:counter:%s,%s,%d\n", group, name, amount)
 	}
 }
+
+// SumsProperty, if it is true, has a job's mappers count Sent and its reducers Received.
+const SumsProperty = "unskew.count.sums"
+
+// CountsSums reports whether the job sets SumsProperty.
+func CountsSums() bool { return setting(SumsProperty) == "true" }
 
 // LoadGroup has a counter for each reducer, named by its number, in a job that
 // sets unskew.count.loads=true. It is not the default, since a job fails at 120 counters.

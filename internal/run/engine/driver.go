@@ -119,7 +119,7 @@ func (d *Driver) execute(ctx context.Context, p *plan.Plan) error {
 }
 
 func (d *Driver) complete(ctx context.Context, p *plan.Plan) error {
-	d.Progress.Show(func() string { return "planning the splits" })
+	d.ShowStatus("planning the splits")
 	err := p.Complete(probe{ctx})
 	for _, program := range p.Stages {
 		err = cmp.Or(err, d.Runner.check(program))
@@ -142,6 +142,9 @@ func (d *Driver) Temporary(dir string) { d.temporary = append(d.temporary, dir) 
 // ShowBytes shows a count of bytes whose end is not known.
 func (d *Driver) ShowBytes(verb string) *atomic.Int64 { return d.Progress.ShowBytes(verb, -1) }
 
+// ShowStatus shows a text in place of the progress.
+func (d *Driver) ShowStatus(text string) { d.Progress.Show(func() string { return text }) }
+
 // Merge delivers the rows of the partials in dir.
 func (d *Driver) Merge(ctx context.Context, dir string, salted bool) error {
 	parts, err := files.Parts(dir)
@@ -152,12 +155,15 @@ func (d *Driver) Merge(ctx context.Context, dir string, salted bool) error {
 	return err
 }
 
-// Submit runs a job, keeps its figures, and returns how many bad records it skipped.
-func (d *Driver) Submit(ctx context.Context, job plan.Job) (skipped int64, err error) {
-	d.Progress.Show(func() string { return "running " + job.Name })
+// Submit runs a job, keeps its figures, and returns our counters.
+func (d *Driver) Submit(ctx context.Context, job plan.Job) (map[string]int64, error) {
+	d.ShowStatus("running " + job.Name)
 	result, err := d.Runner.run(ctx, d, job)
+	if err == nil && job.Reports {
+		result.ReducerRecords, err = job.Loads()
+	}
 	if err != nil {
-		return 0, err
+		return nil, err
 	}
 	framework, ours := result.Counters[local.FrameworkGroup], result.Counters[task.Group]
 	switch job.Reducers {
@@ -178,7 +184,7 @@ func (d *Driver) Submit(ctx context.Context, job plan.Job) (skipped int64, err e
 	if counters := describeCounters(result.Counters); d.isOwn() && counters != "" {
 		d.Notef("%s: your counters:%s", job.Name, counters)
 	}
-	return ours[task.BadRecords], nil
+	return ours, nil
 }
 
 // withUsersNames replaces, in a message, the names that tasks have for the inputs.

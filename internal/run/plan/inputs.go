@@ -75,8 +75,11 @@ func (r *Request) Place(reading input.Reading, list []files.File, descriptions [
 
 // canReach reports whether a path means the same file in a task.
 func (r *Request) canReach(name string) bool {
-	ofThisProcess := strings.HasPrefix(name, "/dev/std") || strings.HasPrefix(name, "/dev/fd/") || strings.HasPrefix(name, "/proc/self/")
-	return !files.IsLocal(name) || r.Cluster == nil && !ofThisProcess
+	return !files.IsLocal(name) || r.Cluster == nil && !isOfThisProcess(name)
+}
+
+func isOfThisProcess(name string) bool {
+	return strings.HasPrefix(name, "/dev/std") || strings.HasPrefix(name, "/dev/fd/") || strings.HasPrefix(name, "/proc/self/")
 }
 
 // copySuffix keeps, in the name of a copy, what the user's name says about reading it.

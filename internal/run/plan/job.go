@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"unskew/internal/hadoop/argv"
+	"unskew/internal/hadoop/task"
 	"unskew/internal/storage/files"
 )
 
@@ -18,12 +19,21 @@ type Job struct {
 	Files      []string // as -files takes them
 	Inputs     []string // Hadoop's patterns
 	Output     string
+	Env        []string // as -cmdenv takes them
 
 	Mapper, Reducer []string // as words
 	Maps            int      // how many lines of ranges it reads, if it does
 	Reducers        int
+	Reports         bool // each reducer leaves one at ReportPath
 
 	writesRows bool // its parts become the output
+	hasSums    bool // its tasks count checksums
+}
+
+// checkSums has a job whose salts follow position fail unless each line arrives exactly once.
+func (j *Job) checkSums() {
+	j.hasSums = true
+	j.set(task.SumsProperty, true)
 }
 
 func (j Job) readsRanges() bool { return j.Maps > 0 }
@@ -49,6 +59,9 @@ func (j Job) Args() (args []string) {
 	}
 	for _, input := range j.Inputs {
 		args = append(args, "-input", input)
+	}
+	for _, pair := range j.Env {
+		args = append(args, "-cmdenv", pair)
 	}
 	args = append(args, "-output", j.Output, "-mapper", Join(j.Mapper))
 	if j.Reducers > 0 {

@@ -70,6 +70,9 @@ func (p *Plan) outline(first Job) outline {
 	savesJVMs := p.Cluster != nil && !big
 	switch {
 	case saltsAsked || distinct && big:
+		if saltsAsked {
+			first.checkSums()
+		}
 		second := p.secondJob(first, []string{Desaltmapper}, p.sumreducer())
 		if savesJVMs {
 			second.Reducers = 1
@@ -95,20 +98,6 @@ func (p *Plan) outline(first Job) outline {
 		if !p.Output.Partials {
 			o.jobs[len(o.jobs)-1].Reducer = p.sumreducer("--final")
 		}
-	}
-	return o
-}
-
-// outlineOwn gives job 2 the reducers of job 1, so that its part files are those
-// of the job without salts.
-func (p *Plan) outlineOwn(first Job) outline {
-	first.Mapper = slices.Concat([]string{Unskew, MapOwn}, p.Args(job.SaltFlags), p.memoryArgs(), []string{"--"}, p.Own.Mapper)
-	first.Reducer = append([]string{Unskew, ReduceOwn, "--"}, p.Own.Reducer...)
-	first.Reducers = p.reducers()
-	p.because("job 1 runs the reducer on each share of a key, and job 2 merges what it prints")
-	o := outline{jobs: []Job{first, p.secondJob(first, []string{"cat"}, p.Own.Merge)}, ending: gather}
-	if p.canWrite() {
-		o.ending = inPlace
 	}
 	return o
 }

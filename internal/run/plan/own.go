@@ -10,15 +10,36 @@ import (
 	"strings"
 
 	"unskew/internal/hadoop/argv"
+	"unskew/internal/hadoop/shuffle"
 	"unskew/internal/job"
 	"unskew/internal/run/transfer"
 	"unskew/internal/storage/files"
 )
 
-// Own is a user's own job as tasks run it: three commands as words, and the files they need.
+// Own is a user's own job as tasks run it: its commands as words, and the files they need.
 type Own struct {
-	Mapper, Reducer, Merge []string
-	Files                  []Shipped
+	Mapper, Reducer []string
+	Combiner, Merge []string // nil if there is no such command
+	Files           []Shipped
+
+	workDir string
+}
+
+func splitCommands(programs job.Programs) *Own {
+	own := &Own{Mapper: argv.Split(programs.Mapper), Reducer: argv.Split(programs.Reducer), Combiner: argv.Split(programs.Combiner)}
+	if programs.Merges() {
+		own.Merge = argv.Split(programs.Merge)
+	}
+	return own
+}
+
+// programs returns the user's, with the commands as tasks run them and no files.
+func (o *Own) programs(given job.Programs) job.Programs {
+	given.Mapper, given.Reducer, given.Combiner, given.Files = argv.Join(o.Mapper), argv.Join(o.Reducer), argv.Join(o.Combiner), nil
+	if given.Merges() {
+		given.Merge = argv.Join(o.Merge)
+	}
+	return given
 }
 
 // NewOwn finds the files of a user's own job. Scripts that the commands name are
@@ -28,10 +49,14 @@ func NewOwn(programs job.Programs) (*Own, error) {
 	if err != nil {
 		return nil, err
 	}
-	own := &Own{Mapper: argv.Split(programs.Mapper), Reducer: argv.Split(programs.Reducer), Merge: argv.Split(programs.Merge)}
+	if _, err := shuffle.New(programs.Shuffle); err != nil {
+		return nil, err
+	}
+	own := splitCommands(programs)
+	own.workDir = workDir
 	taken := func(name string) bool {
 		return slices.Contains(hadoopsNames, name) || slices.Contains(programNames, name) || name == namesFile ||
-			slices.ContainsFunc(own.Files, func(file Shipped) bool { return file.Name == name })
+			name == TableFile || name == replicatedFile || slices.ContainsFunc(own.Files, func(file Shipped) bool { return file.Name == name })
 	}
 	for _, entry := range strings.FieldsFunc(strings.Join(programs.Files, ","), func(r rune) bool { return r == ',' }) {
 		path, name, _ := strings.Cut(entry, "#")
@@ -47,7 +72,7 @@ func NewOwn(programs job.Programs) (*Own, error) {
 	}
 	given := slices.Clone(own.Files)
 
-	for _, words := range [][]string{own.Mapper, own.Reducer, own.Merge} {
+	for _, words := range [][]string{own.Mapper, own.Combiner, own.Reducer, own.Merge} {
 		for i, word := range words {
 			top, _, _ := strings.Cut(filepath.Clean(word), "/")
 			if slices.ContainsFunc(given, func(file Shipped) bool { return file.Name == top }) ||

@@ -27,18 +27,20 @@ const (
 
 // The hidden commands of unskew that plans call.
 const (
-	MapRanges    = "map-ranges"
-	MapOwn       = "map-own"
-	ReduceOwn    = "reduce-own"
-	Unescape     = "unescape"
-	KeepBOM      = "keep-bom"
-	PartsSize    = "parts-size"
-	Collect      = "collect"
-	Publish      = "publish"
-	CheckInputs  = "check-inputs"
-	CheckOutput  = "check-output"
-	CheckSkipped = "check-skipped"
-	Decompress   = "decompress"
+	MapRanges     = "map-ranges"
+	MapOwn        = "map-own"
+	ReduceOwn     = "reduce-own"
+	SampleOwn     = "sample-own"
+	ReviewOwn     = "review-own"
+	Unescape      = "unescape"
+	KeepBOM       = "keep-bom"
+	PartsSize     = "parts-size"
+	Collect       = "collect"
+	Publish       = "publish"
+	CheckInputs   = "check-inputs"
+	CheckOutput   = "check-output"
+	CheckCounters = "check-counters"
+	Decompress    = "decompress"
 )
 
 // A Request is a job and the place to run it.
@@ -76,8 +78,11 @@ type Driver interface {
 	Temporary(dir string)
 	// ShowBytes shows progress, which the caller counts.
 	ShowBytes(verb string) *atomic.Int64
-	// Submit runs a job, and returns how many bad records it skipped.
-	Submit(ctx context.Context, job Job) (skipped int64, err error)
+	// ShowStatus shows what is going on, and Notef tells the user something.
+	ShowStatus(text string)
+	Notef(format string, args ...any)
+	// Submit runs a job, and returns its counters of task.Group.
+	Submit(ctx context.Context, job Job) (counters map[string]int64, err error)
 
 	// Merge, Collect and Publish deliver the parts in dir, as the commands of their names do.
 	Merge(ctx context.Context, dir string, salted bool) error
@@ -142,6 +147,9 @@ func (p *Plan) Complete(probe Probe) error {
 		}
 	}
 	p.addInputs(uploads, ranges)
+	if p.Own != nil {
+		p.addSample()
+	}
 	p.addJobs(outline)
 	return nil
 }
@@ -174,6 +182,9 @@ func (p *Plan) addJobs(o outline) {
 	// Hadoop does not notice when a file that it reads is replaced.
 	if listed := p.readInPlace(); !first.readsRanges() && len(listed) > 0 {
 		p.Add(checkUnchanged(listed))
+	}
+	if first.Reports {
+		p.Add(reviewOwn{p.ownRun(), first.Output})
 	}
 	if len(o.jobs) == 1 {
 		p.Add(p.end(o.ending, first.Output)...)

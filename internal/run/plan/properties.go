@@ -44,7 +44,7 @@ func (r *Request) configureLocal(job *Job) {
 	}
 }
 
-// maxLoadCounters leaves most of a job's 120 counters to users' programs.
+// maxLoadCounters stays well below a job's limit of 120. A user's own job has none: see Job.Loads.
 const maxLoadCounters = 50
 
 // lightInput is so little that no task's JVM gains from its optimizing compiler.
@@ -61,7 +61,7 @@ func (r *Request) configureCluster(job *Job) {
 		prefer("mapreduce.map.maxattempts", 2)
 		prefer("mapreduce.reduce.maxattempts", 2)
 	}
-	if job.Reducers > 1 && job.Reducers <= maxLoadCounters {
+	if r.Own == nil && job.Reducers > 1 && job.Reducers <= maxLoadCounters {
 		job.set("unskew.count.loads", true)
 	}
 	// Hadoop runs a small job in its master's container, which saves starting

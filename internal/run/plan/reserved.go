@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"unskew/internal/hadoop/property"
+	"unskew/internal/hadoop/task"
 	"unskew/internal/job"
 )
 
@@ -68,6 +69,8 @@ func CheckProperty(pair string) error {
 		return fmt.Errorf("-D %q is not a property; write -D name=value", pair)
 	case name == reducesProperty:
 		return fmt.Errorf("-D %s is the plan's to set; use --reducers", spelling)
+	case name == task.SumsProperty:
+		return fmt.Errorf("-D %s is the plan's to set; leave it out", spelling)
 	case name == bigInputProperty:
 		if _, err := job.ParseSize(value); err != nil {
 			return fmt.Errorf("-D %s: %w", name, err)

@@ -59,7 +59,7 @@ func (s *Script) store(path string) string {
 	return s.fs("-put", "-", path)
 }
 
-// hereDocument gives a command lines of JSON, none of which can end it.
+// hereDocument gives a command lines of JSON or of paths, none of which can end it.
 func hereDocument(text string) string { return " <<'END'\n" + text + "END" }
 
 // pipe adds a pipeline that fails if either end does. Not every sh has pipefail.

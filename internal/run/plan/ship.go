@@ -23,7 +23,10 @@ var programNames = []string{Unskew, Saltmapper, Sumreducer, Desaltmapper}
 func (p *Plan) ship(job *Job, uploads []transfer.Copy) []transfer.Copy {
 	commands := [][]string{job.Mapper, job.Reducer, argv.Split(Join(job.Mapper)), argv.Split(Join(job.Reducer))}
 	if p.Own != nil {
-		commands = append(commands, p.Own.Mapper, p.Own.Reducer)
+		commands = append(commands, p.Own.Mapper, p.Own.Combiner, p.Own.Reducer)
+		if !job.Reports {
+			commands = append(commands, p.Own.Merge)
+		}
 	}
 	needed := slices.Clone(p.Shipped)
 	for _, name := range programNames {

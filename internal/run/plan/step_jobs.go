@@ -7,7 +7,9 @@ import (
 	"strconv"
 	"strings"
 
+	"unskew/internal/hadoop/task"
 	"unskew/internal/run/transfer"
+	"unskew/internal/salt/checksum"
 )
 
 // submit runs a Streaming job.
@@ -20,11 +22,11 @@ func (j submit) Do(ctx context.Context, d Driver) error {
 	if j.job.writesRows {
 		d.Temporary(j.job.Output)
 	}
-	skipped, err := d.Submit(ctx, j.job)
-	if err != nil || j.skipBad == 0 {
+	counters, err := d.Submit(ctx, j.job)
+	if err != nil {
 		return err
 	}
-	return CheckSkipBad(skipped, j.skipBad)
+	return CheckTotals(counters, j.skipBad)
 }
 
 // Print gives each option of the job its own line.
@@ -40,8 +42,8 @@ func (j submit) Print(s *Script) {
 	}
 	command := strings.Join(lines, " \\\n  ")
 	switch {
-	case j.skipBad > 0:
-		s.pipe(command+" 2>&1", s.unskew(0, CheckSkipped, strconv.FormatInt(j.skipBad, 10)))
+	case j.skipBad > 0 || j.job.hasSums:
+		s.pipe(command+" 2>&1", s.unskew(0, CheckCounters, strconv.FormatInt(j.skipBad, 10)))
 	case s.Cluster != nil: // Hadoop's client writes a line to standard output, which is for the rows
 		s.Add(command + " >&2")
 	default:
@@ -49,12 +51,13 @@ func (j submit) Print(s *Script) {
 	}
 }
 
-// CheckSkipBad fails if a job's tasks have together skipped more records than the user allows.
-func CheckSkipBad(skipped, allowed int64) error {
-	if skipped > allowed {
+// CheckTotals fails if a job's counters show that its tasks have together skipped more
+// records than the user allows, or that its reducers did not get what its mappers sent.
+func CheckTotals(counters map[string]int64, allowed int64) error {
+	if skipped := counters[task.BadRecords]; allowed > 0 && skipped > allowed {
 		return fmt.Errorf("more bad records than --skip-bad %d allows: the tasks met %d in all; raise it, or drop it to be shown one", allowed, skipped)
 	}
-	return nil
+	return checksum.Compare(checksum.Sum(counters[task.Sent]), checksum.Sum(counters[task.Received]))
 }
 
 // ifSmall chooses the next steps by the size of a job's parts.

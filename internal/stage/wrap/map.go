@@ -1,99 +1,77 @@
 package wrap
 
 import (
-	"bytes"
+	"cmp"
 	"context"
 	"io"
 	"os"
 
-	"unskew/internal/hadoop/partition"
+	"unskew/internal/hadoop/shuffle"
 	"unskew/internal/read/lines"
 	"unskew/internal/salt"
-	"unskew/internal/value/key"
-	"unskew/internal/value/scan"
+	"unskew/internal/salt/checksum"
+	"unskew/internal/salt/table"
 )
 
-// Map runs a mapper on stdin, and writes its lines to w with their keys salted.
-// It returns how many of them had a hot key.
-func Map(ctx context.Context, mapper []string, opt salt.Options, memory int64, stdin *os.File, w io.Writer) (spread int64, err error) {
-	opt.Mark = key.Separator
-	m := &mapping{w: w, reducers: max(opt.Reducers, 1), announced: map[string]bool{}}
-	m.stream = salt.NewStream(opt, memory/2, m.write)
-	err = run(ctx, mapper, stdin, m.add)
-	err = m.stream.Close(m.lines, err)
-	return m.spread, err
+// A Mapper runs a user's mapper, and sends its records to their reducers.
+type Mapper struct {
+	Words    []string
+	Combiner []string // may be nil
+	Rules    *shuffle.Rules
+	Reducers int
+	Memory   int64
+
+	// Table says where each group goes. If it is nil, hot groups are found and split, by Salt.
+	Table *table.Table
+	Salt  salt.Options
+
+	Splits     bool // some group may be split, here or by another mapper
+	Task       int  // the map task's number
+	Replicated bool // its records go to every share of their group
 }
 
-type mapping struct {
-	stream *salt.Stream
-	values [salt.Slots][]byte // of each window's records, each with its line end
-	flat   []byte
-	keys   []scan.Span
-	lines  int64
-
-	// The rest belongs to write.
-	w         io.Writer
-	text      []byte
-	reducers  int
-	aimer     *salt.Aimer
-	announced map[string]bool
-	spread    int64
+// A MapReport says what a Mapper has sent.
+type MapReport struct {
+	Spread int64 // records of groups that it split
+	Sum    checksum.Sum
 }
 
-func (m *mapping) add(block *lines.Block) error {
-	values := &m.values[m.stream.Slot()]
-	before := len(*values)
-	m.flat, m.keys = m.flat[:0], m.keys[:0]
-	for _, line := range block.Lines {
-		text, value, _ := bytes.Cut(line.In(block.Data), []byte{'\t'})
-		start := uint32(len(m.flat))
-		m.flat = key.Flatten(m.flat, text)
-		m.keys = append(m.keys, scan.Span{Start: start, End: uint32(len(m.flat))})
-		*values = append(append(*values, value...), '\n')
+// A router takes records on their way to the reducers.
+type router interface {
+	// add borrows records until it returns.
+	add(records []shuffle.Record) error
+	// close ends the work, or gives it up after an error, which it returns.
+	close(err error) (spread int64, _ error)
+}
+
+// Run gives stdin to the mapper, and writes to w what Hadoop is to shuffle.
+func (m Mapper) Run(ctx context.Context, stdin *os.File, w io.Writer) (MapReport, error) {
+	var tag []byte
+	if m.Splits {
+		tag = tagOf(m.Task, m.Replicated)
 	}
-	m.flat, m.lines = scan.Padded(m.flat), m.lines+int64(len(block.Lines))
-	return m.stream.Add(m.flat, m.keys, len(*values)-before)
+	out := newSender(w, m.Reducers, tag)
+	var next router
+	if m.Table == nil {
+		next = newSalting(m, out)
+	} else {
+		next = &placing{Mapper: m, out: out, turns: map[string]*int{}}
+	}
+	if m.Combiner != nil {
+		next = &combining{Mapper: m, ctx: ctx, next: next}
+	}
+	spread, err := next.close(run(ctx, m.Words, stdin, parsing(m.Rules, next)))
+	return MapReport{spread, out.sum}, cmp.Or(err, out.flush(0))
 }
 
-func (m *mapping) write(slot int, hand *salt.Hand) error {
-	const writeSize = 256 << 10
-	values := m.values[slot]
-	m.values[slot], m.spread = values[:0], m.spread+hand.Spread
-	for _, salted := range hand.Keys {
-		if flat, _, split := bytes.Cut(salted.In(hand.Data), []byte{key.Separator}); split {
-			m.announce(flat)
+// parsing returns a function that passes the records of some lines to next.
+func parsing(rules *shuffle.Rules, next router) func(*lines.Block) error {
+	var records []shuffle.Record
+	return func(block *lines.Block) error {
+		records = records[:0]
+		for _, line := range block.Lines {
+			records = append(records, rules.Parse(line.In(block.Data)))
 		}
+		return next.add(records)
 	}
-	for i, id := range hand.Of {
-		end := bytes.IndexByte(values, '\n') + 1
-		m.text = append(append(scan.Append(m.text, hand.Data, hand.Keys[id]), '\t'), values[:end]...)
-		values = values[end:]
-		if len(m.text) >= writeSize || i == len(hand.Of)-1 {
-			if _, err := m.w.Write(m.text); err != nil {
-				return err
-			}
-			m.text = m.text[:0]
-		}
-	}
-	return nil
-}
-
-// announce tells a key's home reducer that the key is split, with a line whose
-// salt follows key.Reserved. Other mappers may send it their records unsalted,
-// and it could not know that those are only a share.
-func (m *mapping) announce(flat []byte) {
-	const remembered = 1 << 16
-	if m.announced[string(flat)] {
-		return
-	}
-	if len(m.announced) == remembered {
-		clear(m.announced)
-	}
-	m.announced[string(flat)] = true
-	if m.aimer == nil {
-		m.aimer = salt.NewAimer(m.reducers, key.Reserved)
-	}
-	hash := partition.Hash(flat)
-	m.text = m.aimer.Aim(hash, partition.Of(hash, m.reducers)).Append(append(m.text, flat...), key.Reserved)
-	m.text = append(m.text, '\t', '\n')
 }

@@ -4,130 +4,179 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"fmt"
 	"io"
-	"maps"
-	"os"
 	"slices"
-	"sync"
-	"syscall"
 
-	"unskew/internal/message"
+	"unskew/internal/hadoop/shuffle"
 	"unskew/internal/read/lines"
+	"unskew/internal/salt/check"
+	"unskew/internal/salt/checksum"
 	"unskew/internal/value/key"
 )
 
-// Reduce gives a reducer the sorted lines of Map without their salts, and copies
-// what it prints to w. It returns how many records there were.
-//
-// It fails if the reducer prints nothing under a key of which it has only a
-// share, since filtering or renaming shares gives a wrong result.
-func Reduce(ctx context.Context, reducer []string, stdin io.Reader, w io.Writer) (records int64, err error) {
-	childStdin, feed, err := os.Pipe()
-	if err != nil {
-		return 0, err
+// A Reducer gives a user's reducer the sorted lines of Mappers, as the mapper wrote them.
+type Reducer struct {
+	Words    []string
+	Rules    *shuffle.Rules
+	Reducers int
+}
+
+// A ReduceReport says what a Reducer has received.
+type ReduceReport struct {
+	Records int64
+	Sum     checksum.Sum
+	Shares  []*check.Share // of the heaviest groups that may be split
+}
+
+// Each reducer follows its part of allFollowed groups, or leastFollowed if that is more.
+const allFollowed, leastFollowed = 1024, 64
+
+// Run copies what the reducer prints to w. If there is no record, it has no rows, as on Hadoop.
+func (r Reducer) Run(ctx context.Context, stdin io.Reader, w io.Writer) (ReduceReport, error) {
+	run := &reduction{Reducer: r, results: r.Rules.ForResults(), reader: lines.NewReader(stdin, lines.Options{}), followed: map[string]*check.Share{}}
+	// Once a record has come, so have all announcements, and followed no longer changes.
+	var err error
+	for err == nil && run.report.Records == 0 {
+		err = run.read()
 	}
-	r := &reduction{unanswered: map[string]bool{}}
-	fed := make(chan error, 1)
-	go func() {
-		defer feed.Close()
-		fed <- lines.Each(stdin, lines.Options{}, func(block *lines.Block) error {
-			// A reducer may stop reading. Its exit code and the keys it left decide.
-			if _, err := feed.Write(r.desalt(block)); !errors.Is(err, syscall.EPIPE) {
-				return err
-			}
-			return nil
+	if errors.Is(err, io.EOF) {
+		return run.report, nil
+	}
+	if err == nil {
+		err = runFed(ctx, r.Words, run.feed, func(block *lines.Block) error {
+			run.noteAnswers(block)
+			_, err := w.Write(block.Data)
+			return err
 		})
-	}()
-	err = run(ctx, reducer, childStdin, func(block *lines.Block) error {
-		r.answer(block)
-		_, err := w.Write(block.Data)
-		return err
-	})
-	if err != nil {
-		return 0, err
-	}
-	select {
-	case err = <-fed:
-	case <-ctx.Done():
-		err = context.Cause(ctx)
 	}
 	if err != nil {
-		return 0, err
+		return ReduceReport{}, err
 	}
-	r.endKey()
-	if len(r.unanswered) > 0 {
-		return 0, fmt.Errorf("the reducer printed nothing under the key %s, which was split over several reducers, "+
-			"so it is filtering or renaming partial results; have it print every key as it came, and move that step to --merge",
-			message.Quote([]byte(slices.Min(slices.Collect(maps.Keys(r.unanswered))))))
+	run.report.Shares = slices.DeleteFunc(run.report.Shares, func(s *check.Share) bool { return s.Own.Count+s.Replicated.Count == 0 })
+	for _, share := range run.report.Shares {
+		if !run.printedTab {
+			share.Untabbed = run.firstPrinted
+		}
 	}
-	return r.records, nil
+	return run.report, nil
 }
 
 type reduction struct {
-	text    []byte
-	records int64
+	Reducer
+	followed map[string]*check.Share
 
-	// The current key, as it travels and as the reducer sees it.
-	flat, plain           []byte
-	split, given, watched bool
+	reader *lines.Reader
+	block  lines.Block
+	text   []byte // the block's records, for the reducer
+	report ReduceReport
+	// The current key, as it travels and as the reducer sees it, and its share if it is followed.
+	flat, plain, group []byte
+	share              *check.Share
 
-	mu         sync.Mutex
-	unanswered map[string]bool // keys that the reducer was given, and has yet to print
+	// The rest belongs to noteAnswers.
+	results                    *shuffle.Rules
+	printedGroup, firstPrinted []byte
+	printedTab                 bool
 }
 
-// desalt returns a block's records as the mapper wrote them.
-func (r *reduction) desalt(block *lines.Block) []byte {
-	r.mu.Lock()
-	defer r.mu.Unlock()
+// feed reads to the end even if the reducer does not, whose exit code then decides.
+func (r *reduction) feed(stdin io.Writer) error {
+	for {
+		if _, err := stdin.Write(r.text); err != nil && !isClosedPipe(err) {
+			return err
+		}
+		if err := r.read(); errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+	}
+}
+
+// read puts the records of the next block in r.text.
+func (r *reduction) read() error {
 	r.text = r.text[:0]
-	for _, span := range block.Lines {
-		line := span.In(block.Data)
-		end := 0
-		for end < len(line) && line[end] > key.Separator && line[end] != '\t' {
-			end++
+	if err := r.reader.Read(&r.block); err != nil {
+		return err
+	}
+	for _, span := range r.block.Lines {
+		line := span.In(r.block.Data)
+		r.report.Sum.Add(line)
+		head, tail := cutTab(line)
+		if len(head) > 0 && head[0] == key.Reserved {
+			r.follow(cutSalt(head[min(2, len(head)):]))
+			continue
 		}
-		flat, rest := line[:end], line[end:]
-		if !bytes.Equal(flat, r.flat) {
-			r.endKey()
-			r.flat, r.plain = append(r.flat[:0], flat...), key.Restore(r.plain[:0], flat)
+		if r.Rules.HasComparator() {
+			_, head, _ = bytes.Cut(head, []byte{key.Separator})
 		}
-		if len(rest) > 0 && rest[0] != '\t' {
-			r.split = true
-			if rest[0] == key.Reserved {
-				continue
-			}
-			rest = rest[max(bytes.IndexByte(rest, '\t'), 0):]
+		if flat := cutSalt(head); r.report.Records == 0 || !bytes.Equal(flat, r.flat) {
+			r.startKey(flat)
 		}
+		tag, rest := cutTab(tail[min(1, len(tail)):])
 		r.text = append(append(append(r.text, r.plain...), rest...), '\n')
-		r.given, r.records = true, r.records+1
+		r.report.Records++
+		if r.share != nil {
+			r.witness(tag, rest)
+		}
 	}
-	// The reducer may print this key before a later block shows that it is split.
-	r.watch()
-	return r.text
+	return nil
 }
 
-func (r *reduction) watch() {
-	if r.given && !r.watched {
-		r.unanswered[string(r.plain)], r.watched = true, true
+// cutTab parts text before its first tab. Keys and tags are too short for a vector search to pay.
+func cutTab(text []byte) (before, rest []byte) {
+	at := 0
+	for at < len(text) && text[at] != '\t' {
+		at++
+	}
+	return text[:at], text[at:]
+}
+
+func cutSalt(salted []byte) []byte {
+	at := 0
+	for at < len(salted) && salted[at] != key.Separator {
+		at++
+	}
+	return salted[:at]
+}
+
+func (r *reduction) follow(flat []byte) {
+	group := string(key.Restore(nil, flat))
+	if r.followed[group] == nil && len(r.followed) < max(allFollowed/r.Reducers, leastFollowed) {
+		r.followed[group] = &check.Share{Key: group}
+		r.report.Shares = append(r.report.Shares, r.followed[group])
 	}
 }
 
-func (r *reduction) endKey() {
-	if r.split {
-		r.watch()
-	} else if r.watched {
-		delete(r.unanswered, string(r.plain))
+func (r *reduction) startKey(flat []byte) {
+	r.flat, r.plain = append(r.flat[:0], flat...), key.Restore(r.plain[:0], flat)
+	if len(r.followed) > 0 {
+		r.share = r.followed[string(r.Rules.Group(&r.group, r.plain))]
 	}
-	r.split, r.given, r.watched = false, false, false
 }
 
-// answer notes the keys that the reducer has printed.
-func (r *reduction) answer(block *lines.Block) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
+func (r *reduction) witness(tag, rest []byte) {
+	record := shuffle.Record{Key: r.plain, Value: rest[min(1, len(rest)):], KeyOnly: len(rest) == 0}
+	if task, replicated := parseTag(tag); replicated {
+		r.share.Replicated.Add(task, record)
+	} else {
+		r.share.Own.Add(task, record)
+	}
+}
+
+// noteAnswers finds the followed groups under which the reducer has printed.
+func (r *reduction) noteAnswers(block *lines.Block) {
+	if len(r.followed) == 0 || len(block.Lines) == 0 {
+		return
+	}
+	if r.firstPrinted == nil {
+		r.firstPrinted = bytes.Clone(block.Line(0))
+	}
+	r.printedTab = r.printedTab || bytes.IndexByte(block.Data, '\t') >= 0
 	for _, line := range block.Lines {
-		printed, _, _ := bytes.Cut(line.In(block.Data), []byte{'\t'})
-		delete(r.unanswered, string(printed))
+		printed := r.results.Parse(line.In(block.Data))
+		if share := r.followed[string(r.results.Group(&r.printedGroup, printed.Key))]; share != nil {
+			share.Answered = true
+		}
 	}
 }

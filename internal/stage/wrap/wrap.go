@@ -1,9 +1,10 @@
-// Package wrap runs a user's own mapper and reducer as children, and salts the
-// keys between them. Neither sees a salt, and values pass through untouched.
+// Package wrap runs a user's own mapper, combiner and reducer as children, and
+// takes each record between them to the reducer that unskew has chosen. None of
+// them sees a salt, and values pass through untouched.
 //
-// Between the two, a key is flat and its salt follows key.Separator. Every
-// share of a key therefore sorts right after the key, and the reducer gets each
-// of its keys once, in byte order, with no second sort.
+// The job's own key fields, partitioner and comparator are applied here, and Hadoop
+// shuffles with its defaults. A reducer gets each of its keys once, in the job's
+// order, with no second sort.
 package wrap
 
 import (
@@ -13,6 +14,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"syscall"
 
 	"unskew/internal/hadoop/program"
 	"unskew/internal/read/lines"
@@ -61,3 +63,31 @@ func run(ctx context.Context, words []string, stdin *os.File, each func(*lines.B
 	}
 	return err
 }
+
+// runFed is run for a program whose input feed writes. The program need not read it all.
+func runFed(ctx context.Context, words []string, feed func(io.Writer) error, each func(*lines.Block) error) error {
+	childStdin, stdin, err := os.Pipe()
+	if err != nil {
+		return err
+	}
+	defer childStdin.Close()
+	fed := make(chan error, 1)
+	go func() {
+		defer stdin.Close()
+		fed <- feed(stdin)
+	}()
+	if err := run(ctx, words, childStdin, each); err != nil {
+		return err
+	}
+	select {
+	case err = <-fed:
+	case <-ctx.Done():
+		err = context.Cause(ctx)
+	}
+	if isClosedPipe(err) {
+		return nil
+	}
+	return err
+}
+
+func isClosedPipe(err error) bool { return errors.Is(err, syscall.EPIPE) }

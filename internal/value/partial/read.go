@@ -137,6 +137,10 @@ func (p *Parser) parseLine(i int, span scan.Span) *message.Fault {
 	format, head, flat := describe(text)
 	invalid := &message.Fault{Cause: message.Quote(text) + " is neither a number nor a partial",
 		Cure: "give this stage the output of unskew run --partials, or of saltmapper or sumreducer from before --final"}
+	if len(text) == 0 { // Hadoop puts a tab after a line that has none.
+		return &message.Fault{Cause: "the line " + message.Quote(p.Batch.Keys[i].In(p.Batch.Data)) + " has no tab with a value after it",
+			Cure: "each line must be a key, a tab and a number or partial; print anything else to standard error"}
+	}
 	if format.Kinds == nil {
 		if _, err := decimal.ParseTotal(text); errors.Is(err, decimal.ErrRange) {
 			invalid.Cause, invalid.Cure = message.Quote(text)+" "+err.Error(), "correct the number"

@@ -1,0 +1,60 @@
+//go:build hadoop
+
+package main
+
+import (
+	"os"
+	"strings"
+	"testing"
+
+	"unskew/internal/hadoop/hadooptest"
+)
+
+// A refusal on the sample starts no job. Of the other cases only some run, unless
+// UNSKEW_EVERY_REDUCER is set, as each takes a quarter of a minute or more.
+func TestOwnReducersOnYARN(t *testing.T) {
+	hadooptest.NeedStreaming(t)
+	dir, hiding := t.TempDir(), t.TempDir()
+	writeClicks(t, dir, 12_000, 200)
+	for in, cases := range map[string][]ownCase{dir: ownCases(), hiding: hiddenJoins(t, hiding)} {
+		for _, c := range cases {
+			early := in == dir && (c.refusal == changes || c.refusal == isJoin)
+			if c.onYARN || early || os.Getenv("UNSKEW_EVERY_REDUCER") != "" {
+				t.Run(c.name, func(t *testing.T) { t.Log(c.try(t, in, "hadoop", 2)) })
+			}
+		}
+	}
+}
+
+// The mapper's second attempt prints its lines backwards. It runs once the first reducer
+// has finished, and the second reducer then starts again, and so fetches from it.
+func TestARepeatedMapperFailsTheJobOnYARN(t *testing.T) {
+	report := onCluster(t, `
+		cat >map.sh <<-END
+			case \$mapreduce_task_attempt_id in
+			attempt_0*) seq 20000 ;;
+			*_0) echo \$mapreduce_task_attempt_id >$PWD/first; seq 20000 ;;
+			*) touch $PWD/second; seq 20000 -1 1 ;;
+			esac | sed 's/^/k\t/'
+		END
+		cat >reduce.sh <<-END
+			case \$mapreduce_task_attempt_id in
+			attempt_[1-9]*_r_000001_0) until test -e $PWD/go; do sleep 0.1; done; exit 1 ;;
+			esac
+			exec ./sum
+		END
+		echo one >one
+		unskew run one --engine hadoop --reducers 2 --files $(command -v sumreducer)#sum --mapper 'sh map.sh' --merge sumreducer \
+			--reducer 'sh reduce.sh' -o $HDFS/out --dry-run >script
+		sh script >log 2>&1 &
+		await() { for try in $(seq 900); do if "$@"; then return; fi; sleep 0.1; done; cat log >&2; false; }
+		await grep -q 'reduce [5-9][0-9]%\|reduce 100%' log
+		await sh -c 'hadoop fs -ls "/user/*/.unskew-*/job1/part-00000" >/dev/null 2>&1'
+		hadoop org.apache.hadoop.mapred.JobClient -kill-task $(cat first) >&2
+		await test -e second; touch go
+		if wait $!; then echo 'it succeeded'; fi
+		! hadoop fs -test -e $HDFS/out && cat log`)
+	if strings.Contains(report, "it succeeded") || !strings.Contains(report, "did not get exactly the records") {
+		t.Errorf("want a failure of the checksums:\n%s", report)
+	}
+}
