@@ -144,7 +144,7 @@ func writeClicks(t *testing.T, dir string, clicks, users int) {
 
 // args returns the job's arguments for Hadoop, with $IN for the directory of the inputs.
 func (j ownJob) args(reducers int) string {
-	text := "-files summary.py,fold.awk,visits.awk,tag.awk,join.awk,stream-join.awk,commas.awk " + j.options
+	text := "-files summary.py,fold.awk,blind.awk,visits.awk,tag.awk,join.awk,stream-join.awk,commas.awk " + j.options
 	for _, name := range strings.Fields(j.inputs) {
 		text += " -input $IN/" + name
 	}
@@ -201,13 +201,13 @@ func TestOwnReducersGiveThePlainRowsOrARefusal(t *testing.T) {
 	}
 }
 
-// hiddenJoins are joins whose one row for the hot key is among so many that the sample misses it.
+// hiddenJoins are joins whose one row for the hot key is among many, and not in the sample.
 func hiddenJoins(t *testing.T, dir string) []ownCase {
 	t.Helper()
-	writeClicks(t, dir, 60_000, 600_000)
-	shell(t, `cd "$1"; mkdir both; tr u v <users >both/users; mv clicks both; cp both/* .; sort -k2.6 clicks users >mixed`, dir)
+	writeClicks(t, dir, 60_000, 300_000)
+	shell(t, `cd "$1"; mkdir both; ln clicks users both; sort -k2.6 clicks users >mixed`, dir)
 	join := func(inputs, kind string) ownJob {
-		return ownJob{inputs: inputs, mapper: "awk -f tag.awk", reducer: "awk -v type=" + kind + " -f join.awk"}
+		return ownJob{inputs: inputs, mapper: "awk -f blind.awk -f tag.awk", reducer: "awk -v type=" + kind + " -f join.awk"}
 	}
 	const afterTheJob, flags = `(?s)job 1: the busiest.*` + isJoin, "--hot bot --merge "
 	return []ownCase{
