@@ -81,7 +81,7 @@ func advise(b *record.Batch, layout *layout.Layout, block *lines.Block) {
 	startsFile := block.Offset == 0 && len(bytes.TrimSpace(block.Data[:fault.At])) == 0
 	mayHaveHeader := layout.Names == nil && layout.Format != job.JSONL && b.Spec.Header != job.NoHeader
 	switch {
-	case startsFile && mayHaveHeader:
+	case mayHaveHeader && (startsFile || block.Offset == 0 && layout.Note != ""): // the note says that a row looks like one
 		fault.Cure = "if this row is a header, pass --header, or name a column in --key if it is a title; else " + fault.Cure
 	case fault.Stray && b.Len() > 0 && b.Refusal == nil:
 		fault.Cure += ", or drop up to N such records with --skip-bad N"

@@ -90,12 +90,10 @@ func (s sniffer) findHeader(t table, midway, namedTSV bool) (int, error) {
 		return t.firstFull(), nil // its names are listed in the error
 	}
 	first := t.rows[0]
-	titled := t.firstFull() > 0 && s.isNames(t.rows[t.firstFull()])
-	if s.Header == job.HasHeader {
-		hasGaps := !first.emptyFrom(first.filled()) // as the upper row of a header of two has
-		if titled && first.filled() == 1 && len(first.cells[0]) > 0 || hasGaps && len(t.rows) > 1 && s.standsAboveNumbers(t, 1) {
-			return 0, first.fault(message.Quote(first.text)+" could be a title or the header", "give a column by its name in --key, which finds the header below any title")
-		}
+	lower := s.headerBelowTitle(t)
+	if s.Header == job.HasHeader && lower > 0 && !(s.isNames(first) && first.filled() >= t.rows[lower].filled()) {
+		return 0, first.fault(message.Quote(first.text)+" could be a title or the header", nameAColumn)
+	} else if s.Header == job.HasHeader {
 		return 0, nil
 	}
 	sign := s.compare(first, t.rows[1:])
@@ -104,17 +102,49 @@ func (s sniffer) findHeader(t table, midway, namedTSV bool) (int, error) {
 	switch {
 	case t.layout.Format == job.CSV && isHeader && !sign.recurs:
 		return 0, nil
+	case (t.layout.Format == job.CSV || namedTSV) && lower > 0 && !s.Words():
+		return 0, first.fault(message.Quote(first.text)+" could be a title or a record", nameAColumn+", or pass --no-header")
 	case t.layout.Format == job.CSV && sign.record && !sign.names && !sign.labels:
 		return -1, nil
-	case (t.layout.Format == job.CSV || namedTSV) && titled && first.filled() == 1:
-		return 0, first.fault(message.Quote(first.text)+" could be a title or a record",
-			"give a column by its name in --key, which finds the header below any title, or pass --no-header")
 	case t.layout.Format == job.CSV, namedTSV && (sign.names || sign.labels) && !s.Words():
 		return 0, inDoubt
 	case isHeader && !s.Words():
 		t.layout.Note = fmt.Sprintf("took %s for a record; if it is a header, pass --header", message.Quote(first.text))
+	case lower > 0 && !s.Words():
+		t.layout.Note = fmt.Sprintf("took %s for a record; if it is a header, %s", message.Quote(t.rows[lower].text), nameAColumn)
 	}
 	return -1, nil
+}
+
+const nameAColumn = "give a column by its name in --key, which finds the header below any title"
+
+// mostTitles is how many rows above a header are looked at to warn of it.
+const mostTitles = 10
+
+// headerBelowTitle returns a later row that looks like the header, or 0.
+func (s sniffer) headerBelowTitle(t table) int {
+	loneTitle := t.rows[0].filled() == 1 && len(t.rows[0].cells[0]) > 0
+	if full := t.firstFull(); full > 0 && loneTitle && t.layout.Format != job.Text && s.isNames(t.rows[full]) {
+		return full
+	}
+	for at := 1; at < min(len(t.rows), mostTitles); at++ {
+		if s.standsAboveNumbers(t, at) && s.onlyTitlesAbove(t, at) {
+			return at
+		}
+	}
+	return 0
+}
+
+// onlyTitlesAbove reports whether no row above a header could be a record. None
+// has a number above numbers, and each is shorter unless the header stands above numbers.
+func (s sniffer) onlyTitlesAbove(t table, header int) bool {
+	return !slices.ContainsFunc(t.rows[:header], func(above row) bool {
+		sign := s.compare(above, t.rows[header+1:])
+		if sign.record && !sign.labels && len(above.cells) == len(t.rows[header].cells) {
+			return true
+		}
+		return above.filled() >= t.rows[header].filled() && !s.standsAboveNumbers(t, header)
+	})
 }
 
 // firstFull returns the first row that is too full to be a title.
@@ -124,8 +154,7 @@ func (t table) firstFull() int {
 }
 
 // namedRow returns the header that the names in s find, or -1. A name may also
-// be a record's value, so the rows above a header must not look like records:
-// each is shorter, or has no number while the header stands above numbers.
+// be a record's value, so the rows above a header must not look like records.
 func (s sniffer) namedRow(t table) int {
 	if _, named := s.Named(); !named {
 		return -1
@@ -135,13 +164,7 @@ func (s sniffer) namedRow(t table) int {
 		if !s.holdsNames(r) {
 			continue
 		}
-		mayBeRecord := func(above row) bool {
-			if above.filled() < r.filled() {
-				return false
-			}
-			return slices.ContainsFunc(above.cells, record.IsNumber) || !s.standsAboveNumbers(t, at)
-		}
-		if slices.ContainsFunc(t.rows[:at], mayBeRecord) || found >= 0 && (r.filled() == 1 || !s.isNames(r)) {
+		if !s.onlyTitlesAbove(t, at) || found >= 0 && (r.filled() == 1 || !s.isNames(r)) {
 			break
 		}
 		found = at

@@ -316,8 +316,8 @@ func SameAsText(line []byte, last int) bool {
 }
 
 // suspectSheet marks TSV whose quotes may be a spreadsheet's. A part file of
-// Hadoop's is beyond suspicion unless one of its columns is quoted throughout:
-// a word count has keys such as "Oh.
+// Hadoop's is beyond suspicion unless a column is quoted throughout, or doubles its
+// quotes: a word count has keys such as "Oh.
 func (s sniffer) suspectSheet(t table) {
 	layout := t.layout
 	if layout.Format != job.TSV || s.Format != "" || layout.Separator == hiveSeparator {
@@ -326,7 +326,8 @@ func (s sniffer) suspectSheet(t table) {
 	layout.Sheet = !layout.Found || layout.Names != nil || layout.InnerBOMs
 	for _, column := range layout.Columns {
 		unquoted := func(r row) bool { return column >= len(r.cells) || !lines.IsQuoted(r.cells[column]) }
-		layout.Sheet = layout.Sheet || !slices.ContainsFunc(t.rows, unquoted)
+		doubles := func(r row) bool { return !unquoted(r) && bytes.Contains(r.cells[column][1:], []byte(`""`)) }
+		layout.Sheet = layout.Sheet || !slices.ContainsFunc(t.rows, unquoted) || slices.ContainsFunc(t.rows, doubles)
 	}
 }
 
