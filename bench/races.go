@@ -11,7 +11,7 @@ import (
 func races() []race.Race {
 	gen := race.Race{Name: "gen/zipf", Ours: race.Side{Script: `unskew gen --kind zipf --records $RECORDS >"$OUT"`}}
 	return slices.Concat(groupByRaces(), skewRaces(), formatRaces(), shapeRaces(), codecRaces(), stageRaces(),
-		streamingRaces(), engineRaces(), analyzeRaces(), scalingRaces(), memoryRaces(), startRaces(), []race.Race{gen})
+		streamingRaces(), engineRaces(), ownRaces(), analyzeRaces(), scalingRaces(), memoryRaces(), startRaces(), []race.Race{gen})
 }
 
 func unskewRun(args string) race.Side {
@@ -106,6 +106,26 @@ func engineRaces() []race.Race {
 		direct("local-pipe", zipfCount, piped("zipf.txt", fromPipe+" --engine local")),
 		direct("direct-pipe", zipfCount, piped("zipf.txt", fromPipe)),
 	}
+}
+
+// ownRaces show what it costs a user's own job, in Python, to be sampled and checked.
+func ownRaces() (all []race.Race) {
+	const mapper, reducer = `"$CHECKOUT/bench/own/first.py"`, `"$CHECKOUT/docs/examples/total.py"`
+	var shares []race.Race
+	for _, kind := range []string{"classic", "zipf"} {
+		input := kind + ".txt"
+		placed := input + " --mapper " + mapper + " --reducer " + reducer
+		split := placed + " --merge " + reducer
+		all = append(all, duel("own/check-"+kind, input, unskewRun(split), unskewRun(split+" --no-check").Named("no check"), race.Within(1.1)))
+
+		// The plan's commands, up to the end of the one that takes the sample.
+		sample := race.Side{Script: `unskew run --threads $THREADS ` + placed + ` --dry-run | sed -n '1,/^END$/p' >"$OUT" && ` +
+			`grep -q sample-own "$OUT" && ! grep -q ' streaming ' "$OUT" && echo ')' >>"$OUT" && sh "$OUT"`}
+		share := duel("own/sample-"+kind, input, sample, unskewRun(placed).Named("the whole job"), race.Faster(11))
+		share.Unchecked = true
+		shares = append(shares, share)
+	}
+	return append(all, shares...)
 }
 
 func analyzeRaces() (all []race.Race) {
