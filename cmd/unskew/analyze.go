@@ -15,18 +15,24 @@ import (
 	"unskew/internal/storage/files"
 )
 
-const analyzeFlags = recordFlags | processFlags | job.ProgramFlags | job.ReducersFlag
+const analyzeFlags = recordFlags | processFlags | job.ProgramFlags | job.ReducersFlag | job.EngineFlag | job.PropertyFlags
 
 func analyzeCommand() *cli.Command {
-	reducers := command.Reworded(job.ReducersFlag, map[string]command.Wording{"reducers": {Usage: "predict the loads of `R` reducers", Default: "10"}})
+	const reworded = job.ReducersFlag | job.EngineFlag | job.PropertyFlags
+	narrower := command.Reworded(reworded, map[string]command.Wording{
+		"reducers": {Usage: "predict the loads of `R` reducers", Default: "10"},
+		"engine":   {Usage: "suggest a command for the engine `NAME`; with hadoop, the paths of --streaming are on HDFS", Default: "by where the inputs are"},
+		"D":        {Usage: "a property of your own job, `NAME=VALUE`, such as its key fields; repeat for more"},
+	})
 	return &cli.Command{
 		Name:      "analyze",
 		Usage:     "name the hot keys, predict each reducer's load, and say what to run",
 		UsageText: "unskew analyze sales.csv --key country --reducers 20\nunskew analyze [FLAG]... INPUT...",
 		Description: "Takes the inputs and reading flags of unskew run. It reads every record and its\n" +
 			"figures are exact, unless --sample is given. With --mapper it looks at the keys\n" +
-			"that your mapper writes; --reducer and --merge only go into the suggested command.",
-		Flags: slices.Concat(command.Flags(analyzeFlags&^job.ReducersFlag), reducers, []cli.Flag{
+			"that your mapper writes, and with --reducer it checks whether they can be split.",
+		Flags: slices.Concat(command.Flags(analyzeFlags&^reworded), narrower, []cli.Flag{
+			streamingFlag(),
 			&cli.StringFlag{Name: "sample", Usage: "read only about `SIZE`, such as 64m, from all over the input, and estimate"},
 			&cli.BoolFlag{Name: "json", DisableDefaultText: true, Usage: "print the report as JSON"},
 			&cli.StringFlag{Name: "html", TakesFile: true, Usage: "also write it as a web page, to the new `FILE`; with -, print only that"},
@@ -36,11 +42,11 @@ func analyzeCommand() *cli.Command {
 }
 
 func runAnalyze(c *cli.Context) error {
-	asked, err := command.Job(c, analyzeFlags)
+	asked, given, err := askedJob(c, analyzeFlags)
 	if err != nil {
 		return err
 	}
-	if err := checkAnalyzed(asked.Programs, command.Given(c, analyzeFlags)); err != nil {
+	if err := checkAnalyzed(asked.Programs, given); err != nil {
 		return err
 	}
 	sample, err := command.Size(c, "sample")
@@ -68,8 +74,8 @@ func runAnalyze(c *cli.Context) error {
 	if note := in.Reading.Survey.Note(); note != "" {
 		run.Notef("%s", note)
 	}
-	if isOwn { // The local runner has read the files, as Hadoop would.
-		if err := files.CheckUnchanged(in.Files); err != nil {
+	for i := 0; isOwn && i < len(run.Inputs); i++ { // A mapper may have changed a file after it was read.
+		if err := files.CheckUnchanged(run.Inputs[i].Files); err != nil {
 			return err
 		}
 	}
@@ -99,12 +105,18 @@ func printReport(c *cli.Context, result *report.Report, stdout io.Writer) error 
 // checkAnalyzed refuses flags that do not go with the user's programs.
 func checkAnalyzed(own job.Programs, given job.Values) error {
 	switch {
-	case given.First(job.ProgramFlags) == "":
+	case given.First(job.ProgramFlags|job.PropertyFlags) == "":
 		return nil
 	case isBlank(own.Mapper):
-		return command.Usagef("--files, --reducer and --merge need --mapper COMMAND; the number of reducers is --reducers")
+		return command.Usagef("%s needs --mapper COMMAND; the number of reducers is --reducers", given.First(job.ProgramFlags|job.PropertyFlags))
 	case given.First(recordFlags) != "":
 		return command.Usagef("--mapper reads the lines itself; drop %s", given.First(recordFlags))
+	case own.NoCheck:
+		return command.Usagef("analyze suggests only splits that it has checked; drop --no-check")
+	case own.Reducer == "" && own.Splits():
+		return command.Usagef("--merge can be checked only with --reducer; give both")
+	case own.Reducer == "":
+		return nil
 	}
-	return nil
+	return checkPrograms(own, given)
 }

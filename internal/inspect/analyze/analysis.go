@@ -2,7 +2,7 @@
 //
 // It counts the records of each key as the direct engine would, in bounded
 // memory, and then goes over the keys once. Unsalted loads are those of Hadoop's
-// HashPartitioner, and salted loads those of a salt.Salter. No figure depends on
+// partitioner, and salted loads those of a salt.Salter. No figure depends on
 // the number of threads or on memory, and none is an estimate unless
 // Analysis.Sample says so.
 package analyze
@@ -28,9 +28,12 @@ type Analysis struct {
 	Culprit  Key     // the heaviest key of the busiest unsalted reducer
 
 	Unsalted, Salted Loads
+	Placed           Loads // with whole keys placed; only for a user's own job
 	Combined         Loads // at most this much gets past a combiner in each map task
 	More             []Outlook
 	Floor            int64 // the heaviest key's records, below which no number of reducers can go
+
+	Check *Check // only for a user's own job
 
 	Verdict Verdict
 	Reason  Reason
@@ -99,7 +102,7 @@ func (a *Analysis) extrapolate(factor float64) {
 	for i := range a.More {
 		counts = append(counts, &a.More[i].Max)
 	}
-	for _, loads := range []Loads{a.Unsalted, a.Salted, a.Combined} {
+	for _, loads := range []Loads{a.Unsalted, a.Salted, a.Placed, a.Combined} {
 		for i := range loads {
 			counts = append(counts, &loads[i])
 		}

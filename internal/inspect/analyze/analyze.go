@@ -6,6 +6,7 @@ import (
 	"math"
 
 	"unskew/internal/group"
+	"unskew/internal/hadoop/partition"
 	"unskew/internal/job"
 	"unskew/internal/read/input"
 	"unskew/internal/read/record"
@@ -36,6 +37,11 @@ func Run(ctx context.Context, run *engine.Run, opt Options) (*Analysis, error) {
 
 	count, obstacle := c.countRecords, Reason("")
 	if run.Programs.Mapper != "" {
+		var err error
+		if c.own, err = newOwnJob(run, c.reducers); err != nil {
+			return nil, err
+		}
+		defer c.own.close()
 		count, obstacle = c.countMapped, OwnReducer
 	} else if !run.Query.Combines() {
 		obstacle = Distinct
@@ -50,6 +56,12 @@ func Run(ctx context.Context, run *engine.Run, opt Options) (*Analysis, error) {
 		salts:   salt.Options{Reducers: c.reducers, Wire: true, ByValue: obstacle == Distinct},
 		records: tally.Records, mapTasks: mapTasks(c.input.Files), hotShare: onePercent,
 	}
+	if c.own != nil {
+		keys.ownHash = partition.Hash
+		if run.Programs.Shuffle.PartitionBy != "" {
+			keys.ownHash = func(part []byte) uint32 { return partition.Extend(0, part) } // KeyFieldBasedPartitioner
+		}
+	}
 	if coverage != nil {
 		keys.mapTasks = int64(math.Ceil(float64(keys.mapTasks) / coverage.Factor))
 		keys.hotShare /= 2 // an estimate may fall short
@@ -58,12 +70,21 @@ func Run(ctx context.Context, run *engine.Run, opt Options) (*Analysis, error) {
 	if err != nil {
 		return nil, err
 	}
+	if c.own != nil {
+		run.Progress.Show(func() string { return "checking the reducer" })
+		if a.Check, err = c.own.check(ctx, run.Job, a.Hot); err != nil {
+			return nil, err
+		}
+	}
 	a.Blank, a.Bad = tally.Blank, tally.Bad
 	if coverage != nil {
 		a.Sample = &Sample{a.Records, *coverage}
 		a.extrapolate(coverage.Factor)
 	}
 	a.judge(obstacle)
+	if a.Reason == OwnReducer {
+		a.judgeOwn(run.Programs.Splits())
+	}
 	return a, nil
 }
 
@@ -82,6 +103,7 @@ type counter struct {
 	reading  input.Reading
 	query    job.Query
 	totals   *group.Totals
+	own      *ownJob // nil unless the job is the user's own
 }
 
 // ones makes each partial of a batch a count of one.

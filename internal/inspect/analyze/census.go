@@ -28,6 +28,8 @@ type census struct {
 	mapTasks int64   // a combiner passes a key on once in each
 	hotShare float64 // from which keys are named
 	hottest  output.Top
+	// ownHash is the partitioner's in a user's own job, whose keys travel as they are.
+	ownHash func(key []byte) uint32
 }
 
 // take empties totals into an analysis that has no verdict yet.
@@ -63,13 +65,16 @@ func (c *census) newTally() *tally {
 	}
 	return &tally{
 		mapTasks: c.mapTasks, fine: make(Loads, most), oneMore: make(Loads, reducers+1),
-		combined: make(Loads, reducers), heaviest: make([]weighed, reducers), window: newWindow(reducers), salter: salt.New(c.salts),
+		combined: make(Loads, reducers), heaviest: make([]weighed, reducers), window: newWindow(reducers), salter: salt.New(c.salts), ownHash: c.ownHash,
 	}
 }
 
 func (c *census) describe(t *tally) *Analysis {
 	reducers := c.salts.Reducers
 	a := &Analysis{Records: c.records, Keys: t.keys, HotShare: c.hotShare, Unsalted: t.fine.fold(reducers), Combined: t.combined}
+	if c.ownHash != nil {
+		a.Placed = t.window.place(reducers, a.Keys)
+	}
 	a.Salted = t.window.spread(c.salts, a.Records, a.Keys)
 	if a.Records == 0 {
 		return a
@@ -82,7 +87,7 @@ func (c *census) describe(t *tally) *Analysis {
 	}
 	name := func(flat []byte, count int64) Key {
 		var described salt.Key
-		t.salter.Describe(&described, flat, count)
+		t.describe(&described, flat, count)
 		return Key{columnsOf(flat), count, float64(count) / float64(a.Records), partition.Of(described.Hash, reducers)}
 	}
 	culprit := t.heaviest[a.Unsalted.Busiest()]

@@ -6,6 +6,7 @@ import (
 	"unskew/internal/hadoop/partition"
 	"unskew/internal/salt"
 	"unskew/internal/value/decimal"
+	"unskew/internal/value/key"
 	"unskew/internal/value/partial"
 )
 
@@ -23,6 +24,8 @@ type tally struct {
 	pending [256]placed
 	waiting int
 	salter  *salt.Salter // only describes keys
+	ownHash func(key []byte) uint32
+	text    []byte
 }
 
 // A placed key knows its index in each of a tally's loads.
@@ -52,13 +55,23 @@ func (t *tally) add(rows *partial.Batch, hot int64) *partial.Batch {
 	return hottest
 }
 
+func (t *tally) describe(k *salt.Key, flat []byte, weight int64) {
+	if t.ownHash == nil {
+		t.salter.Describe(k, flat, weight)
+		return
+	}
+	t.text = key.Restore(t.text[:0], flat)
+	hash := t.ownHash(t.text)
+	*k = salt.Key{Weight: weight, Hash: hash, Home: int32(partition.Of(hash, len(t.heaviest))), Cold: salt.None}
+}
+
 func (t *tally) place(flat []byte, weight int64) {
 	if t.waiting == len(t.pending) {
 		t.flush()
 	}
 	p := &t.pending[t.waiting]
 	t.waiting++
-	t.salter.Describe(&p.Key, flat, weight)
+	t.describe(&p.Key, flat, weight)
 	reducer := int(p.Home)
 	if p.Cold != salt.None { // with no salts at all, it would go elsewhere
 		reducer = partition.Of(p.Hash, len(t.heaviest))

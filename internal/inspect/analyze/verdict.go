@@ -5,27 +5,31 @@ import "unskew/internal/salt"
 // A Verdict is what to do about a job's keys.
 type Verdict string
 
-// The verdicts. The last three go from the least work to the most.
+// The verdicts. The last four go from the least work to the most.
 const (
 	Empty    Verdict = "empty"
 	Unsure   Verdict = "unsure" // the sample is too small
 	Even     Verdict = "even"
 	Combiner Verdict = "combiner"
+	Place    Verdict = "place" // keep the keys of a user's own job whole
 	Salt     Verdict = "salt"
 )
 
-// A Reason says why a verdict is Even or Salt.
+// A Reason says why a verdict is Even, Place or Salt.
 type Reason string
 
-// The reasons for Even, then those for Salt.
+// The reasons for Even, then those for Place and for Salt.
 const (
 	Balanced   Reason = "balanced"
 	OneReducer Reason = "one_reducer"
 	FewRecords Reason = "few_records"
 	Chance     Reason = "chance" // uneven, but with no key that is worth spreading
 
+	PlacingSuffices Reason = "placing_suffices"
+	SplitUnsafe     Reason = "split_unsafe" // the check has not passed
+
 	Distinct   Reason = "distinct"    // a combiner must pass on every different value
-	OwnReducer Reason = "own_reducer" // nothing says that it can combine
+	OwnReducer Reason = "own_reducer" // the check has passed
 	ManyKeys   Reason = "many_keys"   // a reducer is crowded even after combining
 )
 
@@ -55,4 +59,21 @@ func (a *Analysis) judge(obstacle Reason) {
 	default:
 		a.Verdict, a.Reason = Salt, ManyKeys
 	}
+}
+
+// judgeOwn takes back the verdict Salt, for a user's own job, unless splitting is both safe and worth it.
+func (a *Analysis) judgeOwn(mergeGiven bool) {
+	suffices := a.Placed.Imbalance() <= Tolerable || float64(a.Placed.Max()) <= salt.Even*float64(a.Salted.Max())
+	switch {
+	case mergeGiven && (a.Check.Result == Passed || a.Check.Result == NoHotKey):
+	case suffices:
+		a.Verdict, a.Reason = Place, PlacingSuffices
+	case a.Check.Result != Passed:
+		a.Verdict, a.Reason = Place, SplitUnsafe
+	}
+}
+
+// PlacingHelps reports whether placing whole keys would relieve the busiest reducer.
+func (a *Analysis) PlacingHelps() bool {
+	return float64(a.Unsalted.Max()) > salt.Even*float64(a.Placed.Max())
 }

@@ -2,8 +2,10 @@ package analyze
 
 import (
 	"slices"
+	"strconv"
 
 	"unskew/internal/salt"
+	"unskew/internal/salt/table"
 )
 
 const (
@@ -71,6 +73,25 @@ func (w *window) spread(opt salt.Options, records, keys int64) Loads {
 		for reducer := range loads {
 			loads[reducer] += (dealt + int64(reducer)) / int64(len(loads))
 		}
+	}
+	return loads
+}
+
+// place returns the loads that a table of whole keys makes of the job's records.
+func (w *window) place(reducers int, keys int64) Loads {
+	var weights []int64
+	for _, k := range w.withStandIns(keys - int64(len(w.keys))) {
+		weights = append(weights, k.Weight)
+	}
+	slices.Sort(weights) // so that the threads' order does not matter
+	numbered := make([]table.Key, len(weights))
+	for i, weight := range weights {
+		numbered[i] = table.Key{Text: strconv.Itoa(i), Weight: float64(weight)}
+	}
+	placed, _ := table.Place(numbered, reducers)
+	loads := make(Loads, reducers)
+	for i, k := range numbered {
+		loads[placed.Reducers([]byte(k.Text))[0]] += weights[i]
 	}
 	return loads
 }

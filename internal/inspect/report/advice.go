@@ -39,8 +39,8 @@ func (r *Report) advice() Advice {
 		a.Text = busiest + ", as chance has it with so few records read for each. No key is worth spreading."
 	case analyze.Distinct:
 		a.Text = "A combiner cannot relieve the busiest reducer, since it must pass on every distinct value. " + salted
-	case analyze.OwnReducer:
-		a.Text = "Your mapper's keys overload one reducer. " + salted + " If your reducer can also serve as a combiner, that may be enough."
+	case analyze.OwnReducer, analyze.PlacingSuffices, analyze.SplitUnsafe:
+		r.adviseOwn(&a)
 	case analyze.ManyKeys:
 		a.Text = "Hadoop's hash crowds many keys onto one reducer, and a combiner would not relieve it. " + salted
 		if other := r.More[0]; float64(other.Max)*float64(other.Reducers) <= analyze.Tolerable*float64(r.Records) {
@@ -59,49 +59,53 @@ func (r *Report) advice() Advice {
 			busiest, plural(r.Combined.Max(), "line"))
 		onReducers.NoCombine = true
 		a.Otherwise, a.Alternative = "If the reducers must see every record, salt:", commandFor(onReducers)
-	case len(missingFlags(r.Job)) > 0:
-		a.Text += " Give " + strings.Join(missingFlags(r.Job), " and ") + " to complete the command."
+	case lacksReducer(r.Job):
+		a.Text += " Give --reducer to complete the command, and to have splitting checked."
 	}
 	return a
 }
 
 // suggestions returns the job as it runs fastest, and as it runs on the reducers that were analyzed.
 func (r *Report) suggestions() (plain, onReducers job.Job) {
-	plain, onReducers = r.Job, r.Job
+	if r.Check != nil {
+		own := r.onReducers(r.merge())
+		return own, own
+	}
+	onReducers = r.onReducers("")
+	if onReducers.Engine == job.Hadoop || onReducers.Engine == r.Job.Engine {
+		return onReducers, onReducers
+	}
+	plain = r.Job
 	plain.Reducers = 0 // on one machine, the direct engine is fastest
-	onReducers.Engine, onReducers.Reducers = job.Local, len(r.Unsalted)
-	isHere := func(name string) bool { return name == files.Stdin || files.IsLocal(name) }
-	if !slices.ContainsFunc(r.Job.Sources[0].Inputs, isHere) {
-		onReducers.Engine = job.Hadoop
-	}
-	if onReducers.Engine == job.Hadoop || r.Job.Programs.Mapper != "" {
-		plain = onReducers
-	}
 	return plain, onReducers
 }
 
-// missingFlags returns those that a user's own job needs to run, and analyze does not.
-func missingFlags(j job.Job) (missing []string) {
-	if j.Programs.Mapper == "" {
-		return nil
+// onReducers returns the job with that --merge, for an engine that has reducers.
+func (r *Report) onReducers(merge string) job.Job {
+	j := withMerge(r.Job, merge)
+	j.Reducers = len(r.Unsalted)
+	isHere := func(name string) bool { return name == files.Stdin || files.IsLocal(name) }
+	switch {
+	case j.Engine == job.Local || j.Engine == job.Hadoop:
+	case slices.ContainsFunc(j.Sources[0].Inputs, isHere):
+		j.Engine = job.Local
+	default:
+		j.Engine = job.Hadoop
 	}
-	given := j.Values(job.ProgramFlags)
-	for _, flag := range job.ProgramFlags.Flags() {
-		if (flag.Name == "reducer" || flag.Name == "merge") && given[flag.Name] == nil {
-			missing = append(missing, flag.String())
-		}
-	}
-	return missing
+	return j
 }
 
-// commandFor returns a line to paste into a shell. For each missing flag it asks
+// lacksReducer reports whether a user's own job has only what analyze needs.
+func lacksReducer(j job.Job) bool { return j.Programs.Mapper != "" && j.Programs.Reducer == "" }
+
+// commandFor returns a line to paste into a shell. For a missing reducer it asks
 // for a variable, so that it stops with a message if it is run as it is.
 func commandFor(j job.Job) string {
 	const analysisOnly = job.ProcessFlags | job.MemoryFlag
 	names := j.Sources[0].Inputs
 	inputs, flags := shellWords(names), shellWords(j.Args(job.AllFlags&^analysisOnly))
-	for _, flag := range missingFlags(j) {
-		flags = append(flags, flag, fmt.Sprintf(`"${%s:?}"`, strings.ToUpper(strings.TrimLeft(flag, "-"))))
+	if lacksReducer(j) {
+		flags = append(flags, "--reducer", `"${REDUCER:?}"`)
 	}
 	words := slices.Concat(inputs, flags)
 	if slices.ContainsFunc(names, func(name string) bool { return name != files.Stdin && strings.HasPrefix(name, "-") }) {

@@ -10,6 +10,7 @@ import (
 
 	"unskew/internal/inspect/analyze"
 	"unskew/internal/inspect/chart"
+	"unskew/internal/message"
 )
 
 //go:embed page.html
@@ -30,6 +31,8 @@ type page struct {
 	Advice  Advice
 	Notes   []string
 	Figures []figure
+
+	Checked, Refusal string
 
 	Panels           []panel
 	Tallest, Culprit string
@@ -101,6 +104,10 @@ func (r *Report) fill(p *page) {
 	}
 	p.Grouped = (len(r.Unsalted) + maxBars - 1) / maxBars
 	p.Panels = []panel{r.panel("Unsalted", r.Unsalted, p.Grouped), r.panel("Salted", r.Salted, p.Grouped)}
+	if r.Check != nil {
+		p.Panels = slices.Insert(p.Panels, 1, r.panel("Whole keys placed", r.Placed, p.Grouped))
+		p.Checked, p.Refusal = r.checked(), message.Escape(r.Check.Refusal)
+	}
 	p.Tallest, p.Culprit, p.NoHotKey, p.Floor = r.tallest(), label(r.Culprit), r.noHotKey(), r.count(r.Floor)
 	for _, k := range r.Hot {
 		p.Hot = append(p.Hot, row{label(k), r.count(k.Count), r.share(k.Share), k.Reducer, part(k.Count, r.Floor), r.overloads(r.Unsalted[k.Reducer], reducers)})
@@ -121,10 +128,10 @@ func (r *Report) overloads(load, reducers int64) bool {
 	return float64(load)*float64(reducers) > analyze.Tolerable*float64(r.Records)
 }
 
-// panel draws loads on the scale that both panels share, with the largest of
+// panel draws loads on the scale that all panels share, with the largest of
 // each group as its bar.
 func (r *Report) panel(name string, loads analyze.Loads, group int) panel {
-	scale, reducers := max(r.Unsalted.Max(), r.Salted.Max()), int64(len(loads))
+	scale, reducers := max(r.Unsalted.Max(), r.Salted.Max(), loads.Max()), int64(len(loads))
 	p := panel{Name: name, Imbalance: times(loads), Busiest: r.count(loads.Max()), Mean: 100 - part(r.Records, scale*reducers)}
 	groups := slices.Collect(slices.Chunk(loads, group))
 	slot, tickEvery := 100/float64(len(groups)), 1

@@ -22,14 +22,23 @@ type document struct {
 	HotKeys  []jsonKey     `json:"hot_keys"`
 	Unsalted jsonLoads     `json:"unsalted"`
 	Salted   jsonLoads     `json:"salted"`
+	Placed   *jsonLoads    `json:"placed,omitempty"`
 	More     []jsonOutlook `json:"more_reducers"`
 
+	Check       *jsonCheck      `json:"check,omitempty"`
 	Verdict     analyze.Verdict `json:"verdict"`
 	Reason      analyze.Reason  `json:"reason,omitempty"`
 	Advice      string          `json:"advice"`
 	Command     string          `json:"command,omitempty"`
 	Alternative string          `json:"command_without_combiner,omitempty"`
+	WholeKeys   string          `json:"command_with_whole_keys,omitempty"`
 	Notes       []string        `json:"notes,omitempty"`
+}
+
+type jsonCheck struct {
+	Result  analyze.Result `json:"result"`
+	Merge   string         `json:"merge,omitempty"`
+	Refusal string         `json:"refusal,omitempty"`
 }
 
 type jsonSample struct {
@@ -67,7 +76,12 @@ func (r *Report) JSON(w io.Writer) error {
 	d := document{
 		Records: r.Records, DistinctKeys: r.Keys, BlankLines: r.Blank, BadRecords: r.Bad, Reducers: len(r.Unsalted),
 		HotKeys: []jsonKey{}, More: []jsonOutlook{}, Unsalted: newJSONLoads(r.Unsalted), Salted: newJSONLoads(r.Salted),
-		Verdict: r.Verdict, Reason: r.Reason, Advice: advice.Text, Command: advice.Command, Alternative: advice.Alternative, Notes: r.notes(),
+		Verdict: r.Verdict, Reason: r.Reason, Advice: advice.Text, Command: advice.Command, Notes: r.notes(),
+	}
+	if r.Check == nil {
+		d.Alternative = advice.Alternative
+	} else {
+		d.Placed, d.Check, d.WholeKeys = new(newJSONLoads(r.Placed)), new(jsonCheck(*r.Check)), advice.Alternative
 	}
 	if s := r.Sample; s != nil {
 		d.Estimated, d.Sample = true, &jsonSample{s.Records, s.Bytes, s.Of, s.Pieces, s.StartOnly, s.Unreadable}

@@ -78,6 +78,8 @@ func (r *Report) notes() (notes []string) {
 			plural(int64(s.StartOnly), "input"))
 		add(s.Unreadable > 0, "Left out %s that may be bad, or inside a quoted field; drop --sample to know.", plural(s.Unreadable, "CSV row"))
 	}
+	add(r.Job.Programs.Combiner != "", "Loads are the mapper's lines, before the combiner, which may leave far fewer.")
+	add(r.Job.Replicated() != nil, "Loads leave out the copies of replicated records.")
 	add(r.Blank > 0, "Dropped %s%s; --keep-blank counts them under the empty key.", plural(r.Blank, "blank line"), where)
 	add(r.Bad > 0, "Skipped %s%s.", plural(r.Bad, "bad record"), where)
 	return notes

@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"unskew/internal/inspect/chart"
+	"unskew/internal/message"
 )
 
 const (
@@ -36,6 +37,7 @@ func (r *Report) Text(w io.Writer) error {
 	for _, o := range r.More {
 		fmt.Fprintf(&bottom, "  %7s  %*s  %s\n", chart.Number(int64(o.Reducers)), len(r.count(r.Records)), r.count(o.Max), r.gain(o))
 	}
+	r.writeCures(&bottom)
 	bottom.WriteString("\n")
 	wrap(&bottom, "", strings.Fields(fmt.Sprintf("Verdict: %s. %s", strings.ToLower(advice.Title), advice.Text)))
 	if advice.Command != "" {
@@ -58,6 +60,24 @@ func (r *Report) Text(w io.Writer) error {
 func (r *Report) tallest() string {
 	part := float64(r.Culprit.Count) / float64(r.Unsalted.Max())
 	return fmt.Sprintf("Reducer %d is the busiest; %s of its load is the key", r.Unsalted.Busiest(), r.share(part))
+}
+
+// writeCures compares the two ways to run a user's own job.
+func (r *Report) writeCures(text *strings.Builder) {
+	if r.Check == nil {
+		return
+	}
+	text.WriteString("\nThe busiest reducer under unskew run:\n")
+	width := len(r.count(r.Records))
+	fmt.Fprintf(text, "  %*s  %s the mean, with whole keys placed\n", width, r.count(r.Placed.Max()), times(r.Placed))
+	fmt.Fprintf(text, "  %*s  %s the mean, with hot keys split\n", width, r.count(r.Salted.Max()), times(r.Salted))
+	if checked := r.checked(); checked != "" {
+		text.WriteString("\n")
+		wrap(text, "", strings.Fields(checked))
+	}
+	if r.Check.Refusal != "" {
+		fmt.Fprintf(text, "  %s\n", message.Escape(r.Check.Refusal))
+	}
 }
 
 func (r *Report) writeNotes(text *strings.Builder) {
