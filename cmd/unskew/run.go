@@ -47,6 +47,9 @@ func runJob(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
+	if c.Bool(command.StreamingFlag) && asked.Reducers == 1 {
+		run.Notef("the job has one reducer, so there is nothing to balance; -numReduceTasks gives it more")
+	}
 	tally, err := execute(c.Context, run)
 	run.Progress.Stop()
 	if err != nil || asked.DryRun {
