@@ -91,9 +91,11 @@ func (s sniffer) findHeader(t table, midway, namedTSV bool) (int, error) {
 	}
 	first := t.rows[0]
 	lower := s.headerBelowTitle(t)
-	if s.Header == job.HasHeader && lower > 0 && !(s.isNames(first) && first.filled() >= t.rows[lower].filled()) {
-		return 0, first.fault(message.Quote(first.text)+" could be a title or the header", nameAColumn)
-	} else if s.Header == job.HasHeader {
+	if s.Header == job.HasHeader {
+		namesEveryColumn := s.isNames(first) && first.filled() >= t.rows[lower].filled()
+		if lower > 0 && !namesEveryColumn {
+			return 0, first.fault(message.Quote(first.text)+" could be a title or the header", nameAColumn)
+		}
 		return 0, nil
 	}
 	sign := s.compare(first, t.rows[1:])
