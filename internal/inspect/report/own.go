@@ -71,6 +71,9 @@ func (r *Report) checked() string {
 	case analyze.Passed:
 		return "Splitting the hot keys " + with + " kept the reducer's answer for some of their records. That is a test and not a proof, and a run repeats it."
 	case analyze.Refused:
+		if !r.Job.Programs.Splits() {
+			return "The check refuses to split keys with --merge none, and also " + with + ":"
+		}
 		return "The check refuses to split keys " + with + ":"
 	case analyze.Inconclusive:
 		return "The check " + with + " showed nothing: on some records of the hot keys, your commands failed or printed no row. Pass --verbose to hear them."
