@@ -51,10 +51,8 @@ func askedJob(c *cli.Context, groups job.Group) (job.Job, job.Values, error) {
 	if err != nil {
 		return asked, nil, command.Usagef("%w", err)
 	}
-	for _, pair := range asked.Properties {
-		if err := plan.CheckProperty(pair); err != nil {
-			return asked, nil, command.Usagef("%w", err)
-		}
+	if err := plan.CheckProperties(asked); err != nil {
+		return asked, nil, command.Usagef("%w", err)
 	}
 	return asked, given, nil
 }

@@ -51,11 +51,19 @@ func ownCases() []ownCase {
 	firstPage := ownJob{byTime + partitions, "clicks", "cut -f1-3", fold("first")}
 	firstTime := ownJob{byTime + partitions, "clicks", "cut -f1,2", `awk -F\t !seen[$1]++`}
 	streamJoin := ownJob{byUser + partitions, "clicks users", "awk -f tag.awk", "awk -f stream-join.awk"}
-	commas := ownJob{inputs: "clicks", mapper: `sh -c "cut -f1,2 | tr \\\\t ,"`, reducer: "awk -f commas.awk"}
+	commas := ownJob{inputs: "clicks", mapper: `awk -v OFS=, -F\t {print$1,$2%7}`, reducer: "awk -f commas.awk"}
 	parted, combined, counted := commas, of(amount, fold("sum")), of(page, fold("count"))
 	parted.options, parted.reducer = "-D stream.map.output.field.separator=,", fold("max")
 	combined.options = "-combiner '" + fold("sum") + "'"
 	counted.options, counted.reducer = "-cmdenv BY=count", `sh -c "awk -v by=$BY -f fold.awk"`
+	allCommas, rekeyed := parted, of(amount, "awk -f commas.awk")
+	allCommas.options += " -D stream.reduce.input.field.separator=, -D stream.reduce.output.field.separator=, -D 'mapreduce.output.textoutputformat.separator=;'"
+	allCommas.reducer = commas.reducer
+	rekeyed.options = `-combiner 'tr \t ,'`
+	pages := of(page, python("set"))
+	pages.options = "-combiner '" + pages.reducer + "'"
+	barred := of(amount, fold("max"))
+	barred.options = "-D 'mapreduce.output.textoutputformat.separator=|'"
 	replicate := "--merge none --replicate $IN/users"
 	return []ownCase{
 		{name: "distinct pages, whole", ownJob: of(page, python("distinct"))},
@@ -77,7 +85,7 @@ func ownCases() []ownCase {
 		{name: "sum of floats, by itself", ownJob: of(amount, python("sum")), flags: merge(python("sum"))},
 		{name: "sum of floats, added", ownJob: of(amount, python("sum")), flags: merge("sumreducer")},
 		{name: "sum of floats, by the maximum", ownJob: of(amount, python("sum")), flags: merge(fold("max")), refusal: changes},
-		{name: "sum with a combiner", ownJob: combined, flags: merge(fold("sum")) + " --hot bot", onYARN: true},
+		{name: "set with a combiner, by itself", ownJob: pages, flags: merge(pages.reducer) + " --hot bot", onYARN: true},
 		{name: "sum with a combiner, whole", ownJob: combined},
 		{name: "maximum, by itself", ownJob: of(amount, fold("max")), flags: merge(fold("max"))},
 		{name: "maximum, added", ownJob: of(amount, fold("max")), flags: merge("sumreducer"), refusal: changes},
@@ -110,6 +118,10 @@ func ownCases() []ownCase {
 		{name: "commas, whole", ownJob: commas, refusal: "no line of the mapper has a tab"},
 		{name: "commas, by themselves", ownJob: commas, flags: merge(commas.reducer), refusal: "no line of the mapper has a tab"},
 		{name: "commas as the separator", ownJob: parted, flags: merge(parted.reducer)},
+		{name: "commas throughout, whole", ownJob: allCommas, onYARN: true},
+		{name: "commas throughout, by themselves", ownJob: allCommas, flags: merge(commas.reducer), refusal: "lines with no tab"},
+		{name: "bars in the parts", ownJob: barred, flags: merge(barred.reducer)},
+		{name: "a combiner that changes keys", ownJob: rekeyed, refusal: "the combiner printed the key .* which it was not given"},
 	}
 }
 

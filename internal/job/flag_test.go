@@ -50,7 +50,7 @@ func TestEveryFieldComesBackThroughItsFlag(t *testing.T) {
 		`--delimiter tab --key 1 --key -k --agg count --agg SUM:2`,
 		`--files a,b#c --files d --mapper m --reducer r --merge cat --engine Hadoop --arch arm64 -D a=b -D c=d`,
 		`--mapper m --combiner c --merge NONE --replicate a --replicate b --no-check --verbose --cmdenv A=1 -D a=b -D stream.map.output.field.separator=.
-			-D stream.num.map.output.key.fields=3 -D map.output.key.field.separator=. -D num.key.fields.for.partition=2 -D mapred.partitioner.class=` + fieldPartitioner + `
+			-D stream.reduce.input.field.separator=, -D stream.num.map.output.key.fields=3 -D map.output.key.field.separator=. -D num.key.fields.for.partition=2 -D mapred.partitioner.class=` + fieldPartitioner + `
 			-D mapred.text.key.comparator.options=-k3nr -D mapred.output.key.comparator.class=` + newFieldComparator,
 		`--dry-run --reducers 3 --split-size 1001 --no-combine --hot= --hot 5 --salts 2`,
 		`--output-format csv --no-apostrophes --top 2 --name k --name n -o out --overwrite --stats -`,

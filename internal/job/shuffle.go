@@ -21,19 +21,22 @@ type Shuffle struct {
 	// and KeyFieldBasedComparator. If one is empty, the job does not use that class.
 	PartitionBy, SortBy string
 	KeySeparator        string // the byte between the fields that those options count; empty: a tab
+
+	ReducerSeparator string // between key and value, in what a reducer reads; empty: a tab
 }
 
 // PartitionerProperty is the property that Streaming's -partitioner sets.
 const PartitionerProperty = "mapred.partitioner.class"
 
 const (
-	separatorProperty       = "stream.map.output.field.separator"
-	keyFieldsProperty       = "stream.num.map.output.key.fields"
-	keySeparatorProperty    = "mapreduce.map.output.key.field.separator"
-	partitionByProperty     = "mapreduce.partition.keypartitioner.options"
-	partitionFieldsProperty = "num.key.fields.for.partition"
-	comparatorProperty      = "mapreduce.job.output.key.comparator.class"
-	sortByProperty          = "mapreduce.partition.keycomparator.options"
+	separatorProperty        = "stream.map.output.field.separator"
+	reducerSeparatorProperty = "stream.reduce.input.field.separator"
+	keyFieldsProperty        = "stream.num.map.output.key.fields"
+	keySeparatorProperty     = "mapreduce.map.output.key.field.separator"
+	partitionByProperty      = "mapreduce.partition.keypartitioner.options"
+	partitionFieldsProperty  = "num.key.fields.for.partition"
+	comparatorProperty       = "mapreduce.job.output.key.comparator.class"
+	sortByProperty           = "mapreduce.partition.keycomparator.options"
 
 	hashPartitioner    = "org.apache.hadoop.mapred.lib.HashPartitioner"
 	fieldPartitioner   = "org.apache.hadoop.mapred.lib.KeyFieldBasedPartitioner"
@@ -61,6 +64,7 @@ func (s Shuffle) Properties() (pairs []string) {
 		set(sortByProperty, s.SortBy)
 	}
 	set(keySeparatorProperty, s.KeySeparator)
+	set(reducerSeparatorProperty, s.ReducerSeparator)
 	return pairs
 }
 
@@ -90,6 +94,7 @@ func takeShuffle(pairs []string) (_ Shuffle, others []string, _ error) {
 		}
 	}
 	s := Shuffle{Separator: unlessTab(values[separatorProperty]), KeySeparator: unlessTab(values[keySeparatorProperty])}
+	s.ReducerSeparator = unlessTab(values[reducerSeparatorProperty])
 	if len(s.KeySeparator) > 1 {
 		return s, nil, fmt.Errorf("%s is %q, but Hadoop miscounts fields unless it is one byte; use one", keySeparatorProperty, s.KeySeparator)
 	}
@@ -106,7 +111,7 @@ func takeShuffle(pairs []string) (_ Shuffle, others []string, _ error) {
 func isOfShuffle(name string) bool {
 	switch name {
 	case separatorProperty, keyFieldsProperty, keySeparatorProperty, PartitionerProperty, partitionByProperty,
-		partitionFieldsProperty, comparatorProperty, sortByProperty:
+		partitionFieldsProperty, comparatorProperty, sortByProperty, reducerSeparatorProperty:
 		return true
 	}
 	return false

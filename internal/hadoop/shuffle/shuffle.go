@@ -18,13 +18,10 @@ import (
 // A Record is what a reducer reads as one line.
 type Record struct {
 	Key, Value []byte
-	KeyOnly    bool // no tab follows the key
+	KeyOnly    bool // no separator follows the key
 }
 
-// AppendLine appends the line that a reducer reads, with its end.
-func (r Record) AppendLine(dst []byte) []byte { return r.AppendRest(append(dst, r.Key...)) }
-
-// AppendRest appends what follows the key in that line.
+// AppendRest appends a tab and the value, if r has them, and a line end.
 func (r Record) AppendRest(dst []byte) []byte {
 	if !r.KeyOnly {
 		dst = append(append(dst, '\t'), r.Value...)
@@ -38,6 +35,7 @@ func (r Record) Clone() Record { return Record{bytes.Clone(r.Key), bytes.Clone(r
 // Rules are those of one job.
 type Rules struct {
 	separator           []byte
+	reducerSeparator    string
 	fields              int
 	partitionBy, sortBy keyfields.Spec
 	ofResults           bool
@@ -56,7 +54,10 @@ func New(s job.Shuffle) (*Rules, error) {
 	if err != nil {
 		return nil, fmt.Errorf("the comparator's options: %w", err)
 	}
-	return &Rules{separator: []byte(cmp.Or(s.Separator, "\t")), fields: max(s.KeyFields, 1), partitionBy: partitionBy, sortBy: sortBy}, nil
+	return &Rules{
+		separator: []byte(cmp.Or(s.Separator, "\t")), reducerSeparator: cmp.Or(s.ReducerSeparator, "\t"),
+		fields: max(s.KeyFields, 1), partitionBy: partitionBy, sortBy: sortBy,
+	}, nil
 }
 
 // ForResults returns the rules for what the job's combiner or reducer prints. Such
@@ -77,6 +78,15 @@ func (r *Rules) Separator() []byte { return r.separator }
 func (r *Rules) Parse(line []byte) Record {
 	key, value := keyfields.Cut(line, r.separator, r.fields)
 	return Record{key, value, r.ofResults && value == nil && bytes.Contains(key, tab)}
+}
+
+// AppendLine appends the line that a reducer reads for a record, with its end.
+func (r *Rules) AppendLine(dst []byte, record Record) []byte {
+	dst = append(dst, record.Key...)
+	if !record.KeyOnly {
+		dst = append(append(dst, r.reducerSeparator...), record.Value...)
+	}
+	return append(dst, '\n')
 }
 
 // Group returns the group of a key. It borrows from key or from *buffer.
@@ -109,7 +119,7 @@ func (r *Rules) Sorted(records []Record) (text []byte) {
 	}
 	slices.SortStableFunc(entries, func(a, b entry) int { return bytes.Compare(a.order, b.order) })
 	for _, e := range entries {
-		text = e.record.AppendLine(text)
+		text = r.AppendLine(text, *e.record)
 	}
 	return text
 }

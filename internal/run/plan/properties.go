@@ -15,7 +15,11 @@ func (r *Request) configure(job *Job) error {
 	} else {
 		r.configureCluster(job)
 	}
-	job.Properties = append(job.Properties, r.Properties...)
+	for _, pair := range r.Properties {
+		if feedsMerge := job.Reports && r.Programs.Merges(); !feedsMerge || !isOfRows(pair) {
+			job.Properties = append(job.Properties, pair)
+		}
+	}
 	keepCompressed := job.writesRows && WantsCompression(r.Properties)
 	if !keepCompressed && r.setting(compressProperty) != "" {
 		job.set(compressProperty, false)

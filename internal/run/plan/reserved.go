@@ -61,6 +61,32 @@ var reliedOn = map[string]string{
 	"mapreduce.reduce.skip.maxgroups":                 "0",
 }
 
+// rowProperties say only how a part file holds the lines that the last reducer prints.
+var rowProperties = []string{printedSeparatorProperty, "stream.num.reduce.output.key.fields", "mapreduce.output.textoutputformat.separator"}
+
+const printedSeparatorProperty = "stream.reduce.output.field.separator"
+
+func isOfRows(pair string) bool {
+	spelling, _, hasValue := strings.Cut(pair, "=")
+	return hasValue && slices.Contains(rowProperties, property.CurrentName(spelling))
+}
+
+// CheckProperties is CheckProperty for each of a job's. A user's own job may set rowProperties.
+func CheckProperties(j job.Job) error {
+	for _, pair := range j.Properties {
+		if j.Programs.Mapper != "" && isOfRows(pair) {
+			continue
+		}
+		if err := CheckProperty(pair); err != nil {
+			return err
+		}
+	}
+	if separator, _ := given(j.Properties, printedSeparatorProperty); j.Programs.Combiner != "" && separator != "" && separator != "\t" {
+		return fmt.Errorf("-D %s cannot be kept for a combiner, whose keys must end at a tab; leave the combiner out", printedSeparatorProperty)
+	}
+	return nil
+}
+
 // CheckProperty refuses a -D under which a plan could give wrong rows.
 func CheckProperty(pair string) error {
 	spelling, value, found := strings.Cut(pair, "=")
@@ -92,6 +118,9 @@ func (r *Request) pinReserved(job *Job) error {
 			continue
 		}
 		value, canPin := reliedOn[name]
+		if asked, isAsked := given(job.Properties, name); isAsked { // one of rowProperties
+			value = asked
+		}
 		switch {
 		case !canPin || name == delimiterProperty && r.Own != nil:
 			return r.errSiteProperty(name, "a job cannot unset it")

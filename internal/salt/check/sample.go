@@ -137,7 +137,7 @@ func (j *Job) Sample(ctx context.Context, s *Sample) (shown bool, _ error) {
 }
 
 // uncutKeys is how many keys Grouping tests.
-const uncutKeys = 2000
+const uncutKeys = 50_000
 
 // Grouping returns a *Refusal for a job whose lines have no separator, such as
 // "key,value", if its reducer finds a shorter key in them. Hadoop takes the whole
@@ -147,14 +147,18 @@ func (j *Job) Grouping(ctx context.Context, s *Sample) error {
 		return nil
 	}
 	var whole []shuffle.Record
-	halves, places := make([][]shuffle.Record, 2), map[string]int{}
+	seen := map[string]bool{}
 	s.each(func(_ int, group []byte, r shuffle.Record) {
-		if _, known := places[string(group)]; !known && len(places) < uncutKeys {
-			half := len(places) % 2
-			places[string(group)] = half
-			whole, halves[half] = append(whole, r), append(halves[half], r)
+		if len(seen) < uncutKeys && !seen[string(group)] {
+			seen[string(group)], whole = true, append(whole, r)
 		}
 	})
+	// Lines that start alike are neighbours, and so are parted.
+	slices.SortFunc(whole, func(a, b shuffle.Record) int { return bytes.Compare(a.Key, b.Key) })
+	halves := make([][]shuffle.Record, 2)
+	for i, r := range whole {
+		halves[i%2] = append(halves[i%2], r)
+	}
 	rows, err := j.runEach(ctx, j.Reducer, j.Rules, append(halves, whole))
 	if _, failed := errors.AsType[*sample.ProgramError](err); failed {
 		return nil // The job will show whether it fails on all the records.

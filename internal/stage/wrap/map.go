@@ -58,20 +58,20 @@ func (m Mapper) Run(ctx context.Context, stdin *os.File, w io.Writer) (MapReport
 		next = &placing{Mapper: m, out: out, turns: map[string]*int{}}
 	}
 	if m.Combiner != nil {
-		next = &combining{Mapper: m, ctx: ctx, next: next}
+		next = &combining{Mapper: m, ctx: ctx, next: next, given: map[uint64]bool{}}
 	}
-	spread, err := next.close(run(ctx, m.Words, stdin, parsing(m.Rules, next)))
+	spread, err := next.close(run(ctx, m.Words, stdin, parsing(m.Rules, next.add)))
 	return MapReport{spread, out.sum}, cmp.Or(err, out.flush(0))
 }
 
 // parsing returns a function that passes the records of some lines to next.
-func parsing(rules *shuffle.Rules, next router) func(*lines.Block) error {
+func parsing(rules *shuffle.Rules, next func([]shuffle.Record) error) func(*lines.Block) error {
 	var records []shuffle.Record
 	return func(block *lines.Block) error {
 		records = records[:0]
 		for _, line := range block.Lines {
 			records = append(records, rules.Parse(line.In(block.Data)))
 		}
-		return next.add(records)
+		return next(records)
 	}
 }

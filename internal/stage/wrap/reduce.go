@@ -114,10 +114,11 @@ func (r *reduction) read() error {
 			r.startKey(flat)
 		}
 		tag, rest := cutTab(tail[min(1, len(tail)):])
-		r.text = append(append(append(r.text, r.plain...), rest...), '\n')
+		record := shuffle.Record{Key: r.plain, Value: rest[min(1, len(rest)):], KeyOnly: len(rest) == 0}
+		r.text = r.Rules.AppendLine(r.text, record)
 		r.report.Records++
 		if r.share != nil {
-			r.witness(tag, rest)
+			r.witness(tag, record)
 		}
 	}
 	return nil
@@ -155,8 +156,7 @@ func (r *reduction) startKey(flat []byte) {
 	}
 }
 
-func (r *reduction) witness(tag, rest []byte) {
-	record := shuffle.Record{Key: r.plain, Value: rest[min(1, len(rest)):], KeyOnly: len(rest) == 0}
+func (r *reduction) witness(tag []byte, record shuffle.Record) {
 	if task, replicated := parseTag(tag); replicated {
 		r.share.Replicated.Add(task, record)
 	} else {
