@@ -18,13 +18,13 @@ END
 unskew run --engine hadoop --verbose --merge sumreducer --streaming hadoop jar x.jar -files name.sh \
 	-input $HDFS/in,$dir/pack* -input file://$PWD/in -output $dir/out -mapper 'sh name.sh' -reducer sumreducer -numReduceTasks 2
 END
-		script -qec 'sh run.sh' /dev/null
+		script -qec 'sh run.sh' /dev/null | tr '\r' '\n' | uniq; echo
 		hadoop fs -cat $dir/out/part-* | sed "s|$PWD|PWD|; s|${HDFS#hdfs://}|/HDFS|"; hadoop fs -rm -r $dir`)
 	for pattern, count := range map[string]int{
 		`(?m)^file:PWD/in\t60000$`:                             1,
 		`(?m)^hdfs://[^/]+/HDFS/in\t60000$`:                    1,
 		`(?m)^hdfs://[^/]+/user/\w+/pasted-\d+/packed\t60000$`: 1,
-		`mine: lines=180000\r`:                                 1,
+		`(?m)^  mine: lines=180000$`:                           1,
 		`attempt_\w+_m_\w+: hello from true`:                   3,
 	} {
 		if found := len(regexp.MustCompile(pattern).FindAllString(got, -1)); found != count {
