@@ -87,7 +87,8 @@ func shorten(name string, limit int) string {
 // truncate keeps the first n characters of s.
 func truncate(s string, n int) string {
 	for i := range s {
-		if n--; n < 0 {
+		n--
+		if n < 0 {
 			return s[:i]
 		}
 	}

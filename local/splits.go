@@ -81,7 +81,8 @@ func (in *input) splitByLines(ctx context.Context, file files.File) ([]split, er
 		start, count = end-1, 0
 	}
 	err = readLines(&meteredReader{ctx: ctx, source: stored}, 0, file.Size, func(_ []byte, _, end int64) error {
-		if count++; count == in.linesPerMap {
+		count++
+		if count == in.linesPerMap {
 			cutAt(end)
 		}
 		return nil

@@ -31,15 +31,15 @@ func TestAimedSaltsLandAndComeOff(t *testing.T) {
 // Hadoop's hash of the keys that come out.
 func deal(t *testing.T, records []int, reducers int) (loads []int64, changed bool) {
 	loads = make([]int64, reducers)
-	stream := NewStream(Options{Reducers: reducers}, memory.Task*3/4, func(_ int, hand *Hand) error {
-		homes := make([]int, len(hand.Keys))
-		for id, key := range hand.Keys {
-			homes[id] = partition.Of(partition.Hash(key.In(hand.Data)), reducers)
+	stream := NewStream(Options{Reducers: reducers}, memory.Task*3/4, func(_ int, salted *Salted) error {
+		homes := make([]int, len(salted.Keys))
+		for id, key := range salted.Keys {
+			homes[id] = partition.Of(partition.Hash(key.In(salted.Data)), reducers)
 		}
-		for _, id := range hand.Of {
+		for _, id := range salted.Of {
 			loads[homes[id]]++
 		}
-		changed = changed || hand.Changed
+		changed = changed || salted.Changed
 		return nil
 	})
 	var data []byte

@@ -56,7 +56,7 @@ type Share struct {
 // It takes the input as a series of windows, each a list of keys and weights.
 // Every window is first observed, which tells whether the data is skewed, and
 // later spread. Spreading moves the heaviest keys off each reducer that is above
-// the mean, and pours them into the emptiest.
+// the mean, and shares them out among the emptiest.
 type Salter struct {
 	opt   Options
 	hints map[string]bool
@@ -130,7 +130,8 @@ func (s *Salter) Spread(keys []Key) []Share {
 	var weight int64
 	for i := range keys {
 		k := &keys[i]
-		if k.Hot = k.Hot || len(s.hot) > 0 && s.hot[k.Hash]; !k.Hot {
+		k.Hot = k.Hot || len(s.hot) > 0 && s.hot[k.Hash]
+		if !k.Hot {
 			s.loads[k.Home] += k.Weight
 		}
 		weight += k.Weight
@@ -139,7 +140,7 @@ func (s *Salter) Spread(keys []Key) []Share {
 	if s.skewed && len(s.hints) == 0 && weight > 0 {
 		s.promote(keys, weight)
 	}
-	return s.pour(keys)
+	return s.shareOut(keys)
 }
 
 // promote makes keys hot, heaviest first, until no reducer is above the mean.
@@ -164,7 +165,8 @@ func (s *Salter) promote(keys []Key, window int64) {
 	}
 	for _, i := range s.order {
 		if k := &keys[i]; s.loads[k.Home] > limit {
-			k.Hot, s.loads[k.Home] = true, s.loads[k.Home]-k.Weight
+			k.Hot = true
+			s.loads[k.Home] -= k.Weight
 			if k.Weight >= Frequent {
 				s.hot[k.Hash] = true
 			}
@@ -172,39 +174,51 @@ func (s *Salter) promote(keys []Key, window int64) {
 	}
 }
 
-// pour shares out the hot keys so that the emptiest reducers end level.
-func (s *Salter) pour(keys []Key) []Share {
-	var fluid int64
+// shareOut divides the hot keys so that the emptiest reducers end level.
+func (s *Salter) shareOut(keys []Key) []Share {
+	var hotWeight int64
 	for i := range keys {
 		if keys[i].Hot {
-			fluid += keys[i].Weight
+			hotWeight += keys[i].Weight
 		}
 	}
-	if s.shares = s.shares[:0]; fluid == 0 {
+	s.shares = s.shares[:0]
+	if hotWeight == 0 {
 		return nil
 	}
-	order := s.order[:0]
-	for reducer := range s.loads {
-		order = append(order, reducer)
-	}
-	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(s.loads[a], s.loads[b]) })
-	filled := int64(0) // how many reducers get some; fluid takes in their loads
-	for ; int(filled) < len(order) && s.loads[order[filled]]*filled < fluid; filled++ {
-		fluid += s.loads[order[filled]]
-	}
+	takers, total := s.emptiest(hotWeight)
+	count := int64(len(takers))
 	next := int64(0)
 	for i := range keys {
 		for left := keys[i].Weight; keys[i].Hot && left > 0; {
-			reducer, level := order[next], (fluid+filled-1-next)/filled
+			reducer := takers[next]
+			level := (total + count - 1 - next) / count // the first takers get the remainder
 			weight := min(left, level-s.loads[reducer])
 			if weight <= 0 {
 				next++
 				continue
 			}
 			s.shares = append(s.shares, Share{i, reducer, weight})
-			s.loads[reducer], left = s.loads[reducer]+weight, left-weight
+			s.loads[reducer] += weight
+			left -= weight
 		}
 	}
-	s.order = order
 	return s.shares
+}
+
+// emptiest returns the reducers that more weight would raise to one level,
+// emptiest first, and what their loads would then add up to.
+func (s *Salter) emptiest(weight int64) (takers []int, total int64) {
+	s.order = s.order[:0]
+	for reducer := range s.loads {
+		s.order = append(s.order, reducer)
+	}
+	slices.SortStableFunc(s.order, func(a, b int) int { return cmp.Compare(s.loads[a], s.loads[b]) })
+	total = weight
+	count := 0
+	for count < len(s.order) && s.loads[s.order[count]]*int64(count) < total {
+		total += s.loads[s.order[count]]
+		count++
+	}
+	return s.order[:count], total
 }

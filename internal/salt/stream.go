@@ -11,7 +11,7 @@ import (
 )
 
 // Slots is how many windows a Stream has: one that fills, one that has been
-// observed, and the one before it, which is being dealt.
+// observed, and the one before it, which is being salted.
 const Slots = 3
 
 // windowRecords is enough to correct, in the last window but one, an imbalance
@@ -30,8 +30,8 @@ type Stream struct {
 	full, free chan int
 	ended      bool
 	lines      int64
-	dealing    errgroup.Group
-	dealer     dealer
+	salting    errgroup.Group
+	assigner   assigner
 }
 
 type window struct {
@@ -44,17 +44,17 @@ type window struct {
 
 // NewStream returns a Stream that stays within memory, the caller's part
 // included. It calls emit on another goroutine, for one window after another.
-func NewStream(opt Options, memory int64, emit func(slot int, hand *Hand) error) *Stream {
+func NewStream(opt Options, memory int64, emit func(slot int, salted *Salted) error) *Stream {
 	const bytesPerRecord = keyset.BytesPerKey + 64
-	s := &Stream{full: make(chan int, Slots), free: make(chan int, Slots), dealer: dealer{salter: New(opt)}}
+	s := &Stream{full: make(chan int, Slots), free: make(chan int, Slots), assigner: assigner{salter: New(opt)}}
 	s.records = 1 << (bits.Len64(uint64(min(max(memory/Slots*3/4/bytesPerRecord, 2*MinLines), windowRecords))) - 1)
 	s.maxBytes = int(min(max(memory/Slots-int64(s.records)*bytesPerRecord, 1<<10), 64<<20))
 	for slot := 1; slot < Slots; slot++ {
 		s.free <- slot
 	}
-	s.dealing.Go(func() error {
+	s.salting.Go(func() error {
 		defer close(s.free)
-		return s.deal(emit)
+		return s.saltWindows(emit)
 	})
 	return s
 }
@@ -70,40 +70,44 @@ func (s *Stream) Add(data []byte, keys []scan.Span, size int) error {
 		w.set = keyset.New(s.records, s.maxBytes, 0)
 	}
 	w.ids, w.bytes = w.set.Intern(w.ids, data, keys), w.bytes+size
-	if w.full = len(w.ids) >= s.records || w.bytes+len(w.set.Data) >= s.maxBytes; !w.full {
+	w.full = len(w.ids) >= s.records || w.bytes+len(w.set.Data) >= s.maxBytes
+	if !w.full {
 		return nil
 	}
 	s.full <- s.slot
 	var alive bool
-	if s.slot, alive = <-s.free; !alive {
-		return s.dealing.Wait()
+	s.slot, alive = <-s.free
+	if !alive {
+		return s.salting.Wait()
 	}
-	if w = &s.windows[s.slot]; w.set != nil {
+	w = &s.windows[s.slot]
+	if w.set != nil {
 		w.set.Reset()
 		w.ids, w.bytes, w.full = w.ids[:0], 0, false
 	}
 	return nil
 }
 
-// Close deals the windows that are left, unless the input has failed with err,
+// Close salts the windows that are left, unless the input has failed with err,
 // which it then returns. Lines is how many the input had.
 func (s *Stream) Close(lines int64, err error) error {
-	if s.ended, s.lines = err == nil, lines; s.ended {
+	s.ended, s.lines = err == nil, lines
+	if s.ended {
 		s.full <- s.slot
 	}
 	close(s.full)
-	if dealErr := s.dealing.Wait(); err == nil {
-		return dealErr
+	if saltErr := s.salting.Wait(); err == nil {
+		return saltErr
 	}
 	return err
 }
 
-func (s *Stream) deal(emit func(slot int, hand *Hand) error) error {
+func (s *Stream) saltWindows(emit func(slot int, salted *Salted) error) error {
 	var observed []int
 	flush := func(keep int) error {
 		for ; len(observed) > keep; observed = observed[1:] {
 			if w := &s.windows[observed[0]]; len(w.ids) > 0 {
-				if err := emit(observed[0], s.dealer.deal(w)); err != nil {
+				if err := emit(observed[0], s.assigner.assign(w)); err != nil {
 					return err
 				}
 			}
@@ -113,8 +117,9 @@ func (s *Stream) deal(emit func(slot int, hand *Hand) error) error {
 	}
 	for slot := range s.full {
 		w := &s.windows[slot]
-		s.dealer.observe(w)
-		if observed = append(observed, slot); w.full {
+		s.assigner.observe(w)
+		observed = append(observed, slot)
+		if w.full {
 			if err := flush(1); err != nil {
 				return err
 			}
@@ -123,7 +128,7 @@ func (s *Stream) deal(emit func(slot int, hand *Hand) error) error {
 	if !s.ended {
 		return nil
 	}
-	s.dealer.salter.End(s.lines)
+	s.assigner.salter.End(s.lines)
 	return flush(0)
 }
 

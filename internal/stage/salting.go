@@ -33,10 +33,10 @@ func newSalting(opt salt.Options, shape partial.Shape, memory int64, combine boo
 	} else if combine {
 		pass = s.passMerged
 	}
-	s.stream = salt.NewStream(opt, memory, func(slot int, hand *salt.Hand) error {
-		s.spread, s.changed = s.spread+hand.Spread, s.changed || hand.Changed
+	s.stream = salt.NewStream(opt, memory, func(slot int, salted *salt.Salted) error {
+		s.spread, s.changed = s.spread+salted.Spread, s.changed || salted.Changed
 		records := &s.waiting[slot]
-		err := pass(records, hand)
+		err := pass(records, salted)
 		records.Data, records.Values, s.counts[slot] = records.Data[:0], records.Values[:0], 0
 		for _, column := range records.Cells {
 			if column != nil {
@@ -73,34 +73,34 @@ func (s *salting) add(_ int, b *partial.Batch) error {
 }
 
 // passEach passes on every record.
-func (s *salting) passEach(records *partial.Batch, hand *salt.Hand) error {
+func (s *salting) passEach(records *partial.Batch, salted *salt.Salted) error {
 	s.out.Keys = s.out.Keys[:0]
-	for _, id := range hand.Of {
-		s.out.Keys = append(s.out.Keys, hand.Keys[id])
+	for _, id := range salted.Of {
+		s.out.Keys = append(s.out.Keys, salted.Keys[id])
 	}
-	return s.next(&partial.Batch{Data: hand.Data, Keys: s.out.Keys, Cells: records.Cells})
+	return s.next(&partial.Batch{Data: salted.Data, Keys: s.out.Keys, Cells: records.Cells})
 }
 
 // passMerged passes on one partial for each salted key, which saves looking
 // every record's key up a second time.
-func (s *salting) passMerged(records *partial.Batch, hand *salt.Hand) error {
+func (s *salting) passMerged(records *partial.Batch, salted *salt.Salted) error {
 	merged := make([]*decimal.Column, len(s.ops))
 	for cell, column := range records.Cells {
 		if column == nil {
-			merged[cell] = decimal.Counts(hand.Weights)
+			merged[cell] = decimal.Counts(salted.Weights)
 			continue
 		}
-		s.merger.Merge(s.out.Cells[cell], s.ops[cell], column, hand.Of, len(hand.Keys))
+		s.merger.Merge(s.out.Cells[cell], s.ops[cell], column, salted.Of, len(salted.Keys))
 		merged[cell] = s.out.Cells[cell]
 	}
-	return s.next(&partial.Batch{Data: hand.Data, Keys: hand.Keys, Cells: merged})
+	return s.next(&partial.Batch{Data: salted.Data, Keys: salted.Keys, Cells: merged})
 }
 
 // passByValue passes on a partial for each value of each record, salted by that
 // value. The first of them, or one with no value, takes the record's cells.
-func (s *salting) passByValue(records *partial.Batch, hand *salt.Hand) error {
+func (s *salting) passByValue(records *partial.Batch, salted *salt.Salted) error {
 	out, values := &s.out, records.Values
-	for record := range hand.Of {
+	for record := range salted.Of {
 		for first := true; first || len(values) > 0 && values[0].Partial == uint32(record); first = false {
 			var text []byte
 			if len(values) > 0 && values[0].Partial == uint32(record) {
@@ -111,7 +111,7 @@ func (s *salting) passByValue(records *partial.Batch, hand *salt.Hand) error {
 				out.Values = append(out.Values, v)
 			}
 			start := uint32(len(out.Data))
-			out.Data = hand.AppendKeyFor(out.Data, record, text)
+			out.Data = salted.AppendKeyFor(out.Data, record, text)
 			out.Keys = append(out.Keys, scan.Span{Start: start, End: uint32(len(out.Data))})
 			for cell, column := range records.Cells {
 				if first {
@@ -121,7 +121,7 @@ func (s *salting) passByValue(records *partial.Batch, hand *salt.Hand) error {
 				}
 			}
 		}
-		if len(out.Data) < 32<<10 && record < len(hand.Of)-1 {
+		if len(out.Data) < 32<<10 && record < len(salted.Of)-1 {
 			continue
 		}
 		out.Data = scan.Padded(out.Data)

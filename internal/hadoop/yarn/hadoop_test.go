@@ -53,7 +53,8 @@ func (j job) failure(t *testing.T, parts ...string) JobError {
 	if !ok {
 		t.Fatalf("got %v, want a *JobError", err)
 	}
-	if t.Log(err); failure.LogsErr != nil {
+	t.Log(err)
+	if failure.LogsErr != nil {
 		t.Error(failure.LogsErr)
 	}
 	return *failure
@@ -178,7 +179,8 @@ func TestCancelInMidSubmission(t *testing.T) {
 			defer cancel()
 			var log transcript
 			_, err := j.run(ctx, j.args, &log, func(line string) {
-				if log.add(line); strings.Contains(line, step) {
+				log.add(line)
+				if strings.Contains(line, step) {
 					cancel()
 				}
 			})
@@ -215,7 +217,8 @@ func TestStrictCluster(t *testing.T) {
 		cmd := exec.Command("../../../scripts/with-cluster.sh", os.Args[0], "-test.v", "-test.run=^TestStrictCluster$")
 		cmd.Env = append(os.Environ(), "UNSKEW_CLUSTER_DIR=", "UNSKEW_YARN_SETTINGS="+strictSite)
 		out, err := cmd.CombinedOutput()
-		if t.Logf("%s", out); err != nil {
+		t.Logf("%s", out)
+		if err != nil {
 			t.Fatal(err)
 		}
 		return
@@ -239,7 +242,8 @@ func TestStrictCluster(t *testing.T) {
 				App struct{ LogAggregationStatus string }
 			}
 			askResourceManager(t.Context(), j.Client, "/apps/"+applicationOf(id), &reply)
-			if status = reply.App.LogAggregationStatus; status == "FAILED" || status == "TIME_OUT" {
+			status = reply.App.LogAggregationStatus
+			if status == "FAILED" || status == "TIME_OUT" {
 				t.Fatal("log aggregation: ", status)
 			}
 		}

@@ -61,17 +61,17 @@ func (s *salting) close(err error) (int64, error) {
 	return s.spread, err
 }
 
-func (s *salting) write(slot int, hand *salt.Hand) error {
+func (s *salting) write(slot int, window *salt.Salted) error {
 	held := s.held[slot]
-	s.held[slot], s.spread = held[:0], s.spread+hand.Spread
+	s.held[slot], s.spread = held[:0], s.spread+window.Spread
 	s.reducers = s.reducers[:0]
-	for _, salted := range hand.Keys {
-		s.reducers = append(s.reducers, s.reducerOf(salted.In(hand.Data)))
+	for _, salted := range window.Keys {
+		s.reducers = append(s.reducers, s.reducerOf(salted.In(window.Data)))
 	}
-	s.announce(hand)
-	for _, id := range hand.Of {
+	s.announce(window)
+	for _, id := range window.Of {
 		end := bytes.IndexByte(held, '\n') + 1
-		switch salted := hand.Keys[id].In(hand.Data); {
+		switch salted := window.Keys[id].In(window.Data); {
 		case !s.isPlain:
 			sortKey, rest, _ := bytes.Cut(held[:end], []byte{key.Reserved})
 			s.out.send(s.reducers[id], sortKey, rest)
@@ -94,11 +94,11 @@ func (s *salting) reducerOf(text []byte) int {
 
 // announce tells the reducers of each hot group of a window. Its home is one of
 // them, since other mappers may send their records there.
-func (s *salting) announce(hand *salt.Hand) {
+func (s *salting) announce(window *salt.Salted) {
 	weights, shares := map[string]int64{}, map[string][]int{}
-	for id, salted := range hand.Keys {
-		if group, _, isHot := bytes.Cut(salted.In(hand.Data), []byte{key.Separator}); isHot {
-			weights[string(group)] += hand.Weights[id]
+	for id, salted := range window.Keys {
+		if group, _, isHot := bytes.Cut(salted.In(window.Data), []byte{key.Separator}); isHot {
+			weights[string(group)] += window.Weights[id]
 			shares[string(group)] = append(shares[string(group)], s.reducers[id])
 		}
 	}

@@ -91,7 +91,8 @@ func samples(t *testing.T) map[string][]byte {
 	}
 	for _, name := range []string{"seq.bz2", "seq.gz", "seq.lz4", "seq.zst"} {
 		var err error
-		if all[name], err = os.ReadFile("testdata/" + name); err != nil {
+		all[name], err = os.ReadFile("testdata/" + name)
+		if err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -191,7 +192,8 @@ func unframe(packed []byte, unpack func([]byte) ([]byte, error)) (data []byte, o
 			return nil, false
 		}
 		length := int(int32(binary.BigEndian.Uint32(packed)))
-		if packed = packed[4:]; owed == 0 {
+		packed = packed[4:]
+		if owed == 0 {
 			owed = length
 			continue
 		}

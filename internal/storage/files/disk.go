@@ -62,7 +62,8 @@ func (d disk) ReadDir(name string) ([]Entry, error) {
 	entries := make([]Entry, len(children))
 	for i, child := range children {
 		path := Join(name, child.Name())
-		if entries[i], err = d.Stat(path); err != nil {
+		entries[i], err = d.Stat(path)
+		if err != nil {
 			if child.Type()&os.ModeSymlink == 0 && !os.IsNotExist(err) {
 				return nil, err
 			}

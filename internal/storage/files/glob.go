@@ -48,7 +48,8 @@ func globBelow(dir string, components []string, list lister) ([]Entry, error) {
 	names := make([]namePattern, len(components))
 	for i, component := range components {
 		var err error
-		if names[i], err = compileName(component); err != nil {
+		names[i], err = compileName(component)
+		if err != nil {
 			return nil, err
 		}
 	}

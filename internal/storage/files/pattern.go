@@ -24,7 +24,8 @@ func compileName(glob string) (namePattern, error) {
 		token := regexp.QuoteMeta(glob[i : i+1])
 		switch c := glob[i]; {
 		case c == '\\':
-			if i++; i == len(glob) {
+			i++
+			if i == len(glob) {
 				return namePattern{}, fmt.Errorf(`%w: it ends in \; write \\ to match one`, ErrBadPattern)
 			}
 			token = strings.ReplaceAll(regexp.QuoteMeta(glob[i:i+1]), "-", `\-`)
@@ -74,13 +75,15 @@ func expandSlashGroups(pattern string) []string {
 		case c == '\\':
 			i++
 		case c == '{':
-			if depth++; depth == 1 {
+			depth++
+			if depth == 1 {
 				cuts = []int{i}
 			}
 		case c == ',' && depth == 1:
 			cuts = append(cuts, i)
 		case c == '}' && depth > 0:
-			if depth--; depth > 0 || !strings.Contains(pattern[cuts[0]:i], "/") {
+			depth--
+			if depth > 0 || !strings.Contains(pattern[cuts[0]:i], "/") {
 				continue
 			}
 			var patterns []string

@@ -71,7 +71,8 @@ const (
 )
 
 func (c *tokenConn) Write(p []byte) (int, error) {
-	if c.writes++; c.writes == responseWrite && c.pending.Len() > 0 {
+	c.writes++
+	if c.writes == responseWrite && c.pending.Len() > 0 {
 		return len(p), nil
 	}
 	return c.Conn.Write(p)
