@@ -19,6 +19,9 @@ func TestOwnReducersOnYARN(t *testing.T) {
 	for in, cases := range map[string][]ownCase{dir: ownCases(), hiding: hiddenJoins(t, hiding)} {
 		for _, c := range cases {
 			early := in == dir && (c.refusal == changes || c.refusal == isJoin)
+			if c.refusal == "" && c.flags != "" { // Two reducers are quick, but even without splitting bot.
+				c.flags += " --hot bot --salts 2"
+			}
 			if c.onYARN || early || os.Getenv("UNSKEW_EVERY_REDUCER") != "" {
 				t.Run(c.name, func(t *testing.T) { t.Log(c.try(t, in, "hadoop", 2)) })
 			}
@@ -26,15 +29,30 @@ func TestOwnReducersOnYARN(t *testing.T) {
 	}
 }
 
-// The mapper's second attempt prints its lines backwards. It runs once the first reducer
-// has finished, and the second reducer then starts again, and so fetches from it.
-func TestARepeatedMapperFailsTheJobOnYARN(t *testing.T) {
-	report := onCluster(t, `
+func TestARepeatedMapperGivesTheSumOrAFailureOnYARN(t *testing.T) {
+	for name, c := range map[string]struct{ numbers, want string }{
+		"in the same order": {"20000", "k\t200010000\n"},
+		"backwards":         {"20000 -1 1", "did not get exactly the records"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			if got := repeatMapper(t, c.numbers); !strings.Contains(got, c.want) {
+				t.Errorf("want %q in:\n%s", c.want, got)
+			}
+		})
+	}
+}
+
+// repeatMapper adds up the numbers to 20,000, and returns the rows or else the error. The
+// mapper's second attempt prints those that seq makes of its argument. It runs once the first
+// reducer has finished, and the second reducer then starts again, and so fetches from it.
+func repeatMapper(t *testing.T, numbers string) string {
+	t.Helper()
+	return onCluster(t, `
 		cat >map.sh <<-END
 			case \$mapreduce_task_attempt_id in
 			attempt_0*) seq 20000 ;;
 			*_0) echo \$mapreduce_task_attempt_id >$PWD/first; seq 20000 ;;
-			*) touch $PWD/second; seq 20000 -1 1 ;;
+			*) touch $PWD/second; seq $1 ;;
 			esac | sed 's/^/k\t/'
 		END
 		cat >reduce.sh <<-END
@@ -52,9 +70,5 @@ func TestARepeatedMapperFailsTheJobOnYARN(t *testing.T) {
 		await sh -c 'hadoop fs -ls "/user/*/.unskew-*/job1/part-00000" >/dev/null 2>&1'
 		hadoop org.apache.hadoop.mapred.JobClient -kill-task $(cat first) >&2
 		await test -e second; touch go
-		if wait $!; then echo 'it succeeded'; fi
-		! hadoop fs -test -e $HDFS/out && cat log`)
-	if strings.Contains(report, "it succeeded") || !strings.Contains(report, "did not get exactly the records") {
-		t.Errorf("want a failure of the checksums:\n%s", report)
-	}
+		if wait $!; then hadoop fs -cat "$HDFS/out/part-*"; else ! hadoop fs -test -e $HDFS/out && cat log; fi`, numbers)
 }

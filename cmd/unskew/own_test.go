@@ -44,8 +44,8 @@ func ownCases() []ownCase {
 		return ownJob{inputs: "clicks", mapper: fmt.Sprint("cut -f1,", column), reducer: reducer}
 	}
 	const time, page, amount = 2, 3, 4
-	join := func(inputs, kind string) ownJob {
-		return ownJob{inputs: inputs, mapper: "awk -f tag.awk", reducer: "awk -v type=" + kind + " -f join.awk"}
+	join := func(kind string) ownJob {
+		return ownJob{inputs: "clicks users", mapper: "awk -f tag.awk", reducer: "awk -v type=" + kind + " -f join.awk"}
 	}
 	visits := ownJob{byTime + partitions, "clicks", "cut -f1,2", "awk -f visits.awk"}
 	firstPage := ownJob{byTime + partitions, "clicks", "cut -f1-3", fold("first")}
@@ -98,13 +98,13 @@ func ownCases() []ownCase {
 		{name: "a filter of records, final", ownJob: of(page, `awk /7$/`), flags: merge("NONE")},
 		{name: "nothing printed, final", ownJob: of(page, "true"), flags: merge("none"), refusal: "nothing is printed either way"},
 
-		{name: "left join, whole", ownJob: join("clicks users", "left")},
-		{name: "left join, put together", ownJob: join("clicks users", "left"), flags: merge("cat"), refusal: isJoin},
-		{name: "left join, final", ownJob: join("clicks users", "left"), flags: merge("none"), refusal: isJoin},
-		{name: "inner join, put together", ownJob: join("clicks users", "inner"), flags: merge("cat"), refusal: isJoin},
-		{name: "left join, replicated", ownJob: join("clicks users", "left"), flags: replicate},
-		{name: "inner join, replicated", ownJob: join("clicks users", "inner"), flags: replicate},
-		{name: "full join, replicated", ownJob: join("clicks users", "full"), flags: replicate},
+		{name: "left join, whole", ownJob: join("left")},
+		{name: "left join, put together", ownJob: join("left"), flags: merge("cat"), refusal: isJoin},
+		{name: "left join, final", ownJob: join("left"), flags: merge("none"), refusal: isJoin},
+		{name: "inner join, put together", ownJob: join("inner"), flags: merge("cat"), refusal: isJoin},
+		{name: "left join, replicated", ownJob: join("left"), flags: replicate},
+		{name: "inner join, replicated", ownJob: join("inner"), flags: replicate},
+		{name: "full join, replicated", ownJob: join("full"), flags: replicate},
 		{name: "count of both sides, replicated", ownJob: ownJob{"", "clicks users", "cut -f1,2", fold("count")}, flags: "--merge sumreducer --replicate $IN/users", refusal: changes},
 
 		{name: "sorted join, replicated", ownJob: streamJoin, flags: replicate, onYARN: true},
