@@ -65,10 +65,16 @@ func run(c *cli.Context) error {
 	var stop func()
 	reducer.Reading.Progress, stop = task.Watch(c.App.Name)
 	defer stop()
-	tally, err := reducer.Run(c.Context, splits, command.Stdout(c.Context))
+	summed := &checksum.Writer{To: command.Stdout(c.Context)}
+	stdout := summed.To
+	if reducer.Received != nil && task.IsMap() { // A combiner sends other lines in place of those that it receives.
+		stdout = summed
+	}
+	tally, err := reducer.Run(c.Context, splits, stdout)
 	task.Count(task.Merged, tally.Lines)
 	if reducer.Received != nil {
 		task.Count(task.Received, int64(*reducer.Received))
+		task.Count(task.Sent, int64(summed.Sum))
 	}
 	task.CountLoad(tally.Lines)
 	return err

@@ -221,7 +221,7 @@ func hiddenJoins(t *testing.T, dir string) []ownCase {
 	join := func(inputs, kind string) ownJob {
 		return ownJob{inputs: inputs, mapper: "awk -f blind.awk -f tag.awk", reducer: "awk -v type=" + kind + " -f join.awk"}
 	}
-	const afterTheJob, flags = `(?s)job 1: the busiest.*` + isJoin, "--hot bot --merge "
+	const afterTheJob, flags = `(?s)job 1: the busiest.*` + isJoin, "--hot bot --salts 2 --split-size 3m --merge "
 	return []ownCase{
 		{name: "in one directory", ownJob: join("both", "left"), flags: flags + "cat", refusal: afterTheJob, onYARN: true},
 		{name: "in one file", ownJob: join("mixed", "left"), flags: flags + "none", refusal: afterTheJob},
