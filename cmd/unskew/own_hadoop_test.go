@@ -63,12 +63,14 @@ func repeatMapper(t *testing.T, numbers string) string {
 		END
 		echo one >one
 		unskew run one --engine hadoop --reducers 2 --files $(command -v sumreducer)#sum --mapper 'sh map.sh' --merge sumreducer \
-			--reducer 'sh reduce.sh' -o $HDFS/out --dry-run >script
+			--reducer 'sh reduce.sh' -D mapreduce.reduce.maxattempts=2 -o $HDFS/out --dry-run >script
 		sh script >log 2>&1 &
 		await() { for try in $(seq 900); do if "$@"; then return; fi; sleep 0.1; done; cat log >&2; false; }
 		await grep -q 'reduce [5-9][0-9]%\|reduce 100%' log
 		await sh -c 'hadoop fs -ls "/user/*/.unskew-*/job1/part-00000" >/dev/null 2>&1'
 		hadoop org.apache.hadoop.mapred.JobClient -kill-task $(cat first) >&2
 		await test -e second; touch go
-		if wait $!; then hadoop fs -cat "$HDFS/out/part-*"; else ! hadoop fs -test -e $HDFS/out && cat log; fi`, numbers)
+		if wait $!; then hadoop fs -cat "$HDFS/out/part-*"; else
+			! hadoop fs -test -e $HDFS/out && grep -q 'completed successfully' log && cat log || { cat log >&2; false; }
+		fi`, numbers)
 }

@@ -75,6 +75,9 @@ func checkCounters(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
+	if strings.Contains(string(report), "Streaming Command Failed!") { // Its counters are those of some tasks only.
+		return errors.New("the job has failed")
+	}
 	_, counters, found := strings.Cut(string(report), "Counters: ")
 	if !found {
 		return errors.New("the job printed no counters, so it cannot be checked for lost and skipped records; if it succeeded, have Hadoop's client log at INFO")
