@@ -11,6 +11,7 @@ import (
 	"slices"
 
 	"unskew/internal/memory"
+	"unskew/internal/memory/prefetch"
 	"unskew/internal/value/scan"
 )
 
@@ -42,7 +43,8 @@ const (
 
 // A Sorter keeps its memory from one sort to the next.
 type Sorter struct {
-	text    scan.Text
+	data    []byte
+	text    scan.Text // of data
 	keys    []scan.Span
 	entries []Entry
 	spare   []Entry // holds words until they have given their ranks
@@ -51,7 +53,7 @@ type Sorter struct {
 // Sort returns the order of the keys, which lie in data. Data must be
 // scan.Padded. The result is valid until the next call.
 func (s *Sorter) Sort(data []byte, keys []scan.Span) []Entry {
-	s.text, s.keys = scan.TextOf(data), keys
+	s.data, s.text, s.keys = data, scan.TextOf(data), keys
 	if len(keys) > len(s.spare) {
 		room := len(keys) + len(keys)/8
 		both := memory.Grow([]Entry(nil), 2*room)[:2*room]
@@ -64,7 +66,7 @@ func (s *Sorter) Sort(data []byte, keys []scan.Span) []Entry {
 	if len(keys) > 1 {
 		s.sort(s.entries, 0)
 	}
-	s.text, s.keys = scan.Text{}, nil
+	s.data, s.text, s.keys = nil, scan.Text{}, nil
 	return s.entries
 }
 
@@ -130,7 +132,10 @@ const leastPrefix = 2
 func (s *Sorter) commonPrefix(entries []Entry, depth uint32) uint32 {
 	text, first := s.text, s.keys[entries[0].ID()]
 	common := first.End - first.Start - depth
-	for i := 1; i < len(entries) && common >= leastPrefix; i++ {
+	for i := 0; i < len(entries) && common >= leastPrefix; i++ {
+		if i%fetchAhead == 0 {
+			s.prefetch(entries[i:], depth)
+		}
 		key := s.keys[entries[i].ID()]
 		common = min(common, key.End-key.Start-depth)
 		a, b, at := first.Start+depth, key.Start+depth, uint32(0)
@@ -148,6 +153,20 @@ func (s *Sorter) commonPrefix(entries []Entry, depth uint32) uint32 {
 		return 0
 	}
 	return common
+}
+
+// fetchAhead is how many scattered keys are asked for at once.
+const fetchAhead = 64
+
+// prefetch asks for the keys of the first entries, from depth on.
+func (s *Sorter) prefetch(entries []Entry, depth uint32) {
+	var room [fetchAhead]scan.Span
+	spans := room[:min(len(entries), fetchAhead)]
+	for i := range spans {
+		spans[i] = s.keys[entries[i].ID()]
+		spans[i].Start += depth
+	}
+	prefetch.Spans(s.data, spans)
 }
 
 // load reads each entry's word, and returns the bits in which words differ.

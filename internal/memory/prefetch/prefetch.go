@@ -2,11 +2,12 @@
 //
 // A loop that does real work on scattered items waits for each cache miss in
 // turn. Asking for a few hundred of them first lets the misses overlap, which
-// saves over a quarter of the time to count a million Zipf keys. The places need not
-// be valid, since nothing is read.
+// saves over a quarter of the time to count a million Zipf keys. A place that is
+// only asked for need not be valid.
 package prefetch
 
 import (
+	"runtime"
 	"unsafe"
 
 	"unskew/internal/value/scan"
@@ -31,8 +32,13 @@ func Text(data []byte, size int, starts []uint32) {
 	}
 }
 
-// Spans asks for the start and the end of each span of data.
+// Spans reads the start and the end of each span of data, which must be
+// scan.Padded. For long keys, reading is faster than asking.
 func Spans(data []byte, spans []scan.Span) {
-	bounds := unsafe.Slice((*uint32)(unsafe.Pointer(unsafe.SliceData(spans))), 2*len(spans))
-	fetch(unsafe.Pointer(unsafe.SliceData(data)), bounds, 1<<32-1, 1, 0)
+	text := scan.TextOf(data)
+	var seen byte
+	for _, span := range spans {
+		seen |= text.Byte(span.Start) | text.Byte(span.End)
+	}
+	runtime.KeepAlive(seen)
 }
