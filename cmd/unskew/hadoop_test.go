@@ -114,7 +114,7 @@ func TestAFailureOnYARNIsToldAndLeavesNothing(t *testing.T) {
 
 func TestASignalEndsTheJobOnYARN(t *testing.T) {
 	got := onCluster(t, `hadoop fs -mkdir -p .; hadoop fs -ls -C $HDFS . >before; touch log
-		unskew run --engine hadoop in --mapper 'sleep 300' --reducer cat --merge cat -o $HDFS/out 2>log &
+		unskew run --engine hadoop in --mapper 'sleep 300' --reducer cat --merge cat --no-check -o $HDFS/out 2>log &
 		until grep -q application_ log; do kill -0 $!; sleep 0.1; done; kill $!; wait $! || echo "exit $?"
 		yarn application -status $(grep -o 'application_[0-9_]*' log | head -1) | grep Final-State`+leftovers)
 	if want := "exit 143\n\tFinal-State : KILLED\n"; got != want {
