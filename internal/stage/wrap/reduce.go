@@ -102,7 +102,7 @@ func (r *reduction) read() error {
 	for _, span := range r.block.Lines {
 		line := span.In(r.block.Data)
 		r.report.Sum.Add(line)
-		head, tail := cutTab(line)
+		head, tail := cutBefore(line, '\t')
 		if len(head) > 0 && head[0] == key.Reserved {
 			r.follow(cutSalt(head[min(2, len(head)):]))
 			continue
@@ -113,7 +113,7 @@ func (r *reduction) read() error {
 		if flat := cutSalt(head); r.report.Records == 0 || !bytes.Equal(flat, r.flat) {
 			r.startKey(flat)
 		}
-		tag, rest := cutTab(tail[min(1, len(tail)):])
+		tag, rest := cutBefore(tail[min(1, len(tail)):], '\t')
 		record := shuffle.Record{Key: r.plain, Value: rest[min(1, len(rest)):], KeyOnly: len(rest) == 0}
 		r.text = r.Rules.AppendLine(r.text, record)
 		r.report.Records++
@@ -124,21 +124,18 @@ func (r *reduction) read() error {
 	return nil
 }
 
-// cutTab parts text before its first tab. Keys and tags are too short for a vector search to pay.
-func cutTab(text []byte) (before, rest []byte) {
+// cutBefore parts text before its first mark. Keys and tags are too short for a vector search to pay.
+func cutBefore(text []byte, mark byte) (before, rest []byte) {
 	at := 0
-	for at < len(text) && text[at] != '\t' {
+	for at < len(text) && text[at] != mark {
 		at++
 	}
 	return text[:at], text[at:]
 }
 
 func cutSalt(salted []byte) []byte {
-	at := 0
-	for at < len(salted) && salted[at] != key.Separator {
-		at++
-	}
-	return salted[:at]
+	flat, _ := cutBefore(salted, key.Separator)
+	return flat
 }
 
 func (r *reduction) follow(flat []byte) {
