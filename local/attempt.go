@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"sync/atomic"
-	"time"
 
 	"unskew/internal/hadoop/program"
 	"unskew/internal/memory/sorter"
@@ -114,24 +113,9 @@ func (a *attempt) idle(s *step) error {
 // watch fails the attempt if it makes no progress, until stop is called.
 func (a *attempt) watch(s *step) (stop func()) {
 	ctx, stop := context.WithCancel(a.ctx)
-	if a.timeout == 0 {
-		return stop
-	}
-	go func() {
-		const looks = 4
-		for quiet := 0; quiet < looks; quiet++ {
-			seen := a.progress.Load()
-			select {
-			case <-ctx.Done():
-				return
-			case <-time.After(a.timeout / looks):
-			}
-			if a.progress.Load() != seen {
-				quiet = -1
-			}
-		}
+	program.OnSilence(ctx, a.timeout, &a.progress, func() {
 		a.fail(asFailure(fmt.Errorf("the %s timed out: it read, wrote and reported nothing for %v; "+
 			"have it report its status, or raise mapreduce.task.timeout", s.role, a.timeout)))
-	}()
+	})
 	return stop
 }

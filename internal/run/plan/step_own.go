@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"unskew/internal/hadoop/argv"
+	"unskew/internal/hadoop/program"
 	"unskew/internal/job"
 	"unskew/internal/salt/sample"
 )
@@ -28,6 +29,9 @@ const OwnRunFlags = job.ProgramFlags | job.PropertyFlags | job.ReducersFlag | jo
 func (r *Request) ownRun() OwnRun {
 	run := OwnRun{Job: r.Job, Own: r.Own}
 	run.Reducers, run.Programs = r.reducers(), r.Own.programs(r.Programs)
+	if timeout := r.Config.Trimmed(program.TimeoutProperty); timeout != "" { // The user's comes later, and wins.
+		run.Properties = append([]string{program.TimeoutProperty + "=" + timeout}, r.Properties...)
+	}
 	return run
 }
 

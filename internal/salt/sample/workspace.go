@@ -35,6 +35,7 @@ type Workspace struct {
 	shipped []program.File
 	config  conf.Config
 	env     []string
+	timeout time.Duration
 	started atomic.Int64
 }
 
@@ -53,6 +54,8 @@ func NewWorkspace(j job.Job, shipped []program.File, reducers int) (*Workspace, 
 		w.config.Set(name, value)
 	}
 	w.config.Set("mapreduce.job.reduces", strconv.Itoa(reducers))
+	milliseconds, _ := strconv.ParseInt(w.config.Trimmed(program.TimeoutProperty), 10, 32) // The job itself refuses any other text.
+	w.timeout = time.Duration(milliseconds) * time.Millisecond
 	if err := cmp.Or(os.Mkdir(w.cache(), 0o700), program.Localize(shipped, w.cache())); err != nil {
 		w.Close()
 		return nil, err
@@ -69,11 +72,15 @@ func (w *Workspace) Close() { os.RemoveAll(w.dir) }
 type ProgramError struct {
 	Program  string
 	ExitCode int
-	Stderr   string // its last lines
+	Silence  time.Duration // if it was ended for making no progress for so long
+	Stderr   string        // its last lines
 }
 
 func (e *ProgramError) Error() string {
 	text := fmt.Sprintf("%s ended with exit code %d", e.Program, e.ExitCode)
+	if e.Silence > 0 {
+		text = fmt.Sprintf("%s timed out: it read, wrote and reported nothing for %v, which is %s", e.Program, e.Silence, program.TimeoutProperty)
+	}
 	if e.Stderr != "" {
 		text += "\n  the end of its stderr:\n    " + strings.ReplaceAll(e.Stderr, "\n", "\n    ")
 	}
@@ -92,12 +99,13 @@ func (w *Workspace) Run(ctx context.Context, words []string, own map[string]stri
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	stderr := &stderrTail{log: w.Log}
+	var progress activity
 	var child *exec.Cmd
 	var stdin io.WriteCloser
 	var stdout io.ReadCloser
 	err := program.Launch(words, task.Dir, func(argv []string) error {
 		child = exec.CommandContext(ctx, argv[0], argv[1:]...)
-		child.Dir, child.Env, child.Stderr = task.Dir, task.Environ(), stderr
+		child.Dir, child.Env, child.Stderr = task.Dir, task.Environ(), io.MultiWriter(stderr, &progress)
 		child.SysProcAttr, child.WaitDelay = &syscall.SysProcAttr{Setpgid: true}, time.Second
 		child.Cancel = func() error { return syscall.Kill(-child.Process.Pid, syscall.SIGKILL) }
 		var inErr, outErr error
@@ -113,22 +121,26 @@ func (w *Workspace) Run(ctx context.Context, words []string, own map[string]stri
 	}
 	defer child.Cancel() //nolint:errcheck // for what it has left running, if anything
 	defer context.AfterFunc(ctx, func() { stdout.Close() })()
+	program.OnSilence(ctx, w.timeout, &progress.Int64, func() { stop(errSilent) })
 	fed := make(chan struct{})
 	go func() {
 		defer close(fed)
 		defer stdin.Close()
 		// A program need not read all of its input.
-		if err := feed(stdin); err != nil && !errors.Is(err, syscall.EPIPE) && !errors.Is(err, os.ErrClosed) {
+		if err := feed(io.MultiWriter(stdin, &progress)); err != nil && !errors.Is(err, syscall.EPIPE) && !errors.Is(err, os.ErrClosed) {
 			stop(err)
 		}
 	}()
-	if err := lines.Each(stdout, lines.Options{}, each); err != nil {
+	if err := lines.Each(io.TeeReader(stdout, &progress), lines.Options{}, each); err != nil {
 		stop(err)
 	}
 	err = child.Wait()
+	if errors.Is(context.Cause(ctx), errSilent) {
+		return &ProgramError{Program: words[0], Silence: w.timeout, Stderr: stderr.end()}
+	}
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
 		code, _ := program.ExitCode(exit)
-		return cmp.Or(context.Cause(ctx), error(&ProgramError{words[0], code, stderr.end()}))
+		return cmp.Or(context.Cause(ctx), error(&ProgramError{Program: words[0], ExitCode: code, Stderr: stderr.end()}))
 	}
 	select {
 	case <-fed:
@@ -139,6 +151,16 @@ func (w *Workspace) Run(ctx context.Context, words []string, own map[string]stri
 		err = nil
 	}
 	return cmp.Or(context.Cause(ctx), err)
+}
+
+var errSilent = errors.New("a program has timed out")
+
+// An activity counts the bytes that a program reads and writes.
+type activity struct{ atomic.Int64 }
+
+func (a *activity) Write(p []byte) (int, error) {
+	a.Add(int64(len(p)))
+	return len(p), nil
 }
 
 func (w *Workspace) newTask(given map[string]string) program.Task {
