@@ -31,7 +31,7 @@ func runDemo(c *cli.Context) error {
 	} else if c.Args().Present() {
 		return command.Usagef("the demo makes its own input; for yours, use unskew analyze")
 	}
-	self, err := engine.Self()
+	self, err := plan.Self()
 	programs := filepath.Dir(self)
 	for _, name := range []string{plan.Saltmapper, plan.Desaltmapper} {
 		err = cmp.Or(err, engine.CheckStage(filepath.Join(programs, name)))

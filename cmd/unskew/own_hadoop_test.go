@@ -29,6 +29,22 @@ func TestOwnReducersOnYARN(t *testing.T) {
 	}
 }
 
+func TestASmallMergeOnTheDriverWritesThePlainJobsPartsOnYARN(t *testing.T) {
+	onCluster(t, `
+		echo 'NR > 1 && $1 != k { print k "\t" n; n = 0 } { k = $1; n += $2 } END { if (NR) print k "\t" n }' >count.awk
+		set -- -input $HDFS/in -mapper 'awk -f first.awk' -reducer 'awk -f count.awk' -numReduceTasks 2
+		echo '{ print $1 "\t1" }' >first.awk
+		MORE_FILES=,first.awk,count.awk streaming "$@" -output $HDFS/plain
+		run() { unskew run --engine hadoop --merge sumreducer "$@"; }
+		run --streaming -files first.awk,count.awk "$@" -output $HDFS/run 2>log || { cat log >&2; false; }
+		grep -q 'split "5"' log; test "$(grep -c 'is running' log)" = 1
+		run --dry-run --streaming -files first.awk,count.awk "$@" -output $HDFS/script >script
+		sh script 2>log || { cat log >&2; false; }
+		test "$(grep -c 'Submitted application' log)" = 1
+		mkdir got; hadoop fs -get $HDFS/plain $HDFS/run $HDFS/script got
+		diff -r got/plain got/run >&2; diff -r got/plain got/script >&2`)
+}
+
 func TestARepeatedMapperGivesTheSumOrAFailureOnYARN(t *testing.T) {
 	for name, c := range map[string]struct{ numbers, want string }{
 		"in the same order": {"20000", "k\t200010000\n"},

@@ -11,6 +11,7 @@ import (
 	"unskew/internal/job"
 	"unskew/internal/read/record"
 	"unskew/internal/run/engine"
+	"unskew/internal/run/plan"
 )
 
 const runFlags = job.AllFlags &^ job.NameFlag
@@ -70,7 +71,7 @@ func execute(ctx context.Context, run *engine.Run) (record.Tally, error) {
 }
 
 func newRunner(ctx context.Context, run *engine.Run) (engine.Runner, error) {
-	self, err := engine.Self()
+	self, err := plan.Self()
 	if err != nil {
 		return nil, err
 	}

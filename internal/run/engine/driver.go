@@ -158,7 +158,11 @@ func (d *Driver) Merge(ctx context.Context, dir string, salted bool) error {
 // Submit runs a job, keeps its figures, and returns our counters.
 func (d *Driver) Submit(ctx context.Context, job plan.Job) (map[string]int64, error) {
 	d.ShowStatus("running " + job.Name)
-	result, err := d.Runner.run(ctx, d, job)
+	runner := d.Runner
+	if job.OnDriver {
+		runner = localRunner{}
+	}
+	result, err := runner.run(ctx, d, job)
 	if err == nil && job.Reports {
 		result.ReducerRecords, err = job.Loads()
 	}

@@ -24,16 +24,6 @@ import (
 	"unskew/local"
 )
 
-// Self returns the path of this executable, past any symbolic links. The stages
-// are beside it.
-func Self() (string, error) {
-	path, err := os.Executable()
-	if err != nil {
-		return "", err
-	}
-	return filepath.EvalSymlinks(path)
-}
-
 // CheckStage fails if a stage is not where it belongs.
 func CheckStage(program string) error {
 	if _, err := os.Stat(program); err != nil {
@@ -50,7 +40,7 @@ func Local(self string, slots int) (Runner, error) {
 		return nil, fmt.Errorf("a Streaming job cannot name files in %s; set TMPDIR to a path without commas or braces", os.TempDir())
 	}
 	return localRunner{plan.Site{
-		Submit: func(args []string) []string { return append([]string{self, "streaming"}, args...) },
+		Submit: func(args []string) []string { return plan.LocalCommand(self, args) },
 		Slots:  slots, Scratch: filepath.Join(os.TempDir(), scratchName()), StagesDir: filepath.Dir(self), Self: self,
 	}}, nil
 }

@@ -25,6 +25,7 @@ type Job struct {
 	Maps            int      // how many lines of ranges it reads, if it does
 	Reducers        int
 	Reports         bool // each reducer leaves one at ReportPath
+	OnDriver        bool // the local runner runs it, though the plan is for a cluster
 
 	writesRows bool // its parts become the output
 	hasSums    bool // its tasks count checksums

@@ -15,6 +15,8 @@ type outline struct {
 	ending ending
 	// secondIsOptional says that the driver takes the second job's place if the first writes little.
 	secondIsOptional bool
+	// secondOnDriver, if it is set, runs in place of the second job if the first writes little.
+	secondOnDriver *Job
 }
 
 type ending int

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -43,10 +42,7 @@ func Here(words []string) []string {
 	if len(words) == 0 || !slices.Contains(programNames, words[0]) {
 		return words
 	}
-	self, err := os.Executable()
-	if err == nil {
-		self, err = filepath.EvalSymlinks(self)
-	}
+	self, err := Self()
 	if err != nil {
 		return words // The PATH may have it.
 	}

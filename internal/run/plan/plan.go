@@ -139,6 +139,14 @@ func (p *Plan) Complete(probe Probe) error {
 		last := &outline.jobs[len(outline.jobs)-1]
 		last.Output, last.writesRows = p.draftDir(), true
 	}
+	if p.canMergeOnDriver() {
+		second, err := p.onDriver(outline.jobs[1])
+		if err != nil {
+			return err
+		}
+		outline.secondOnDriver = &second
+		p.because("job 2 runs on this machine if the parts before it are small")
+	}
 	var uploads []transfer.Copy
 	for i := range outline.jobs {
 		uploads = p.ship(&outline.jobs[i], uploads)
@@ -191,7 +199,11 @@ func (p *Plan) addJobs(o outline) {
 		return
 	}
 	second := o.jobs[1]
-	rest := append([]Step{keepBOM{first.Output}, submit{job: second}}, p.end(o.ending, second.Output)...)
+	var submitSecond Step = submit{job: second}
+	if here := o.secondOnDriver; here != nil {
+		submitSecond = ifSmall{first.Output, p.bigInput() / driverMergeDivisor, []Step{submit{job: *here}}, []Step{submitSecond}}
+	}
+	rest := append([]Step{keepBOM{first.Output}, submitSecond}, p.end(o.ending, second.Output)...)
 	if o.secondIsOptional {
 		rest = []Step{ifSmall{first.Output, p.bigInput() / smallPartsDivisor, p.end(mergeSalted, first.Output), rest}}
 	}

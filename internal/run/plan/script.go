@@ -70,7 +70,9 @@ func (s *Script) pipe(from, to string) {
 
 // removeAtEnd is Driver.Temporary.
 func (s *Script) removeAtEnd(dir string) {
-	s.temporary = append(s.temporary, dir)
+	if !slices.Contains(s.temporary, dir) { // as after another branch
+		s.temporary = append(s.temporary, dir)
+	}
 	s.Add(quote("trap", s.remove(s.temporary), "EXIT"))
 }
 

@@ -1,6 +1,9 @@
 package plan
 
 import (
+	"os"
+	"path/filepath"
+
 	"unskew/internal/hadoop/conf"
 )
 
@@ -13,6 +16,21 @@ type Site struct {
 	Scratch   string                       // a new directory, for all that is not a result
 	StagesDir string                       // the directory of the executables for tasks
 	Self      string                       // the path of unskew itself
+}
+
+// Self returns the path of this executable, past any symbolic links. The stages
+// are beside it.
+func Self() (string, error) {
+	path, err := os.Executable()
+	if err != nil {
+		return "", err
+	}
+	return filepath.EvalSymlinks(path)
+}
+
+// LocalCommand returns the command that runs a job under the local runner.
+func LocalCommand(self string, args []string) []string {
+	return append([]string{self, "streaming"}, args...)
 }
 
 // A Cluster is what a plan needs to know of one.

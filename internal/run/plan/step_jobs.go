@@ -35,6 +35,9 @@ func (j submit) Print(s *Script) {
 		s.removeAtEnd(j.job.Output)
 	}
 	words := s.Submit(j.job.Args())
+	if j.job.OnDriver {
+		words = LocalCommand(s.Self, j.job.Args())
+	}
 	start := slices.Index(words, "-D")
 	lines := []string{quote(words[:start]...)}
 	for pair := range slices.Chunk(words[start:], 2) {
