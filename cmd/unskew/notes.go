@@ -23,7 +23,7 @@ func noteRepeats(run *engine.Run, repeats []files.Repeat) {
 // conclude tells what a job that has succeeded has read.
 func conclude(run *engine.Run, tally record.Tally) error {
 	noteDropped(run, tally)
-	noteNoInput(run, tally.Records+tally.Bad)
+	noteNoInput(run, tally.Read())
 	if run.Output.Stats == "" {
 		return nil
 	}
@@ -48,6 +48,9 @@ func noteDropped(run *engine.Run, tally record.Tally) {
 	}
 	if tally.Blank > 0 {
 		run.Notef("dropped %d blank line(s); --keep-blank counts them under the empty key", tally.Blank)
+	}
+	if tally.Filtered > 0 && tally.Records == 0 {
+		run.Notef("none of the %d record(s) passed --where", tally.Filtered)
 	}
 	if tally.Bad > 0 {
 		run.Notef("skipped %d bad record(s)", tally.Bad)

@@ -48,6 +48,7 @@ func TestEveryFieldComesBackThroughItsFlag(t *testing.T) {
 		`--format CSV --delimiter \x01 --backslash-escapes --trim --header --decimal-mark , --null - --null ? --skip-bad 3 --keep-blank`,
 		`--delimiter \ --no-trim --no-header --words`,
 		`--delimiter tab --key 1 --key -k --agg count --agg SUM:2`,
+		`--where a>=1 --where match(b,c=(.))!= --time-format %d.%m.%Y --timezone -03:30`,
 		`--files a,b#c --files d --mapper m --reducer r --merge cat --engine Hadoop --arch arm64 -D a=b -D c=d`,
 		`--mapper m --combiner c --merge NONE --replicate a --replicate b --no-check --verbose --cmdenv A=1 -D a=b -D stream.map.output.field.separator=.
 			-D stream.reduce.input.field.separator=, -D stream.num.map.output.key.fields=3 -D map.output.key.field.separator=. -D num.key.fields.for.partition=2 -D mapred.partitioner.class=` + fieldPartitioner + `

@@ -14,9 +14,10 @@ import (
 type Query struct {
 	Keys       []Field // none: every field is a key
 	Aggregates []Aggregate
+	Where      []Filter // a record must pass them all
 }
 
-// A Field is a number from 1, a column's name, or a JSON path.
+// A Field is a number from 1, a column's name, a JSON path, or a Call on one.
 type Field string
 
 // mostFields is as many as the longest record could have.
@@ -86,13 +87,17 @@ func (q Query) Validate() error {
 	switch {
 	case len(q.Aggregates) > partial.MaxAggregates:
 		return fmt.Errorf("a job has at most %d aggregates", partial.MaxAggregates)
+	case len(q.Keys) == 0 && q.Where != nil:
+		return errors.New("--words takes no --where; name the key with --key")
 	case len(q.Keys) == 0 && len(uses) > 0:
 		return errors.New("--words can only count; drop --agg, or name the key with --key")
 	}
+	for _, filter := range q.Where {
+		uses = append(uses, Use{Field: filter.Field})
+	}
 	for _, use := range uses {
-		n, numbered := use.Field.Number()
-		if use.Field == "" || numbered && (n < 1 || n > mostFields) {
-			return fmt.Errorf("there is no field %q: fields have a name or a number from 1", use.Field)
+		if err := use.Field.validate(); err != nil {
+			return err
 		}
 	}
 	return nil

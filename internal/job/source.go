@@ -15,6 +15,8 @@ type Source struct {
 	Header      Header
 	DecimalMark byte     // if set, the other of '.' and ',' parts the thousands
 	Nulls       []string // more marks for a missing value
+	TimeFormat  string   // a strptime pattern
+	Timezone    Zone     // empty: times stay by the clock that they show
 	KeepBlank   bool
 	SkipBad     int64 // how many bad records to drop
 }

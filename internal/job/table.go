@@ -20,6 +20,9 @@ var (
 	sizes        = notation[int64]{ParseSize, formatSize}
 	delimiters   = notation[byte]{parseDelimiter, formatByte}
 	decimalMarks = notation[byte]{parseDecimalMark, formatByte}
+	filters      = notation[Filter]{ParseFilter, Filter.String}
+	timeFormats  = notation[string]{parseTimeFormat, unchanged}
+	zones        = notation[Zone]{parseZone, func(z Zone) string { return string(z) }}
 	aggregates   = notation[Aggregate]{ParseAggregate, Aggregate.String}
 )
 
@@ -47,7 +50,7 @@ var flags = []Flag{
 		Usage:   "the first row of each file is a record",
 		binding: sets(NoHeader, func(j *Job) *Header { return &j.Sources[0].Header })},
 	{Name: "key", Group: QueryFlags, Default: "1",
-		Usage:   "group by field `F`: a number from 1, a column's name or a JSON path; repeat for more columns",
+		Usage:   "group by field `F`: a number from 1, a column's name, a JSON path, or one such as hour(F) or match(F,REGEX); repeat for more columns",
 		binding: many(fields, func(j *Job) *[]Field { return &j.Query.Keys })},
 	{Name: "words", Group: QueryFlags, Excludes: "key",
 		Usage:   "every field is a key: word count",
@@ -55,6 +58,15 @@ var flags = []Flag{
 	{Name: "agg", Group: QueryFlags, Default: "count",
 		Usage:   "the result `A`: count, sum:F, min:F, max:F, mean:F or distinct:F; repeat for more",
 		binding: many(aggregates, func(j *Job) *[]Aggregate { return &j.Query.Aggregates })},
+	{Name: "where", Group: QueryFlags,
+		Usage:   "keep the records that pass `TEST`, such as 'status >= 500', with =, !=, <, <=, >, >=, ~ or !~; repeat for more",
+		binding: many(filters, func(j *Job) *[]Filter { return &j.Query.Where })},
+	{Name: "time-format", Group: ReadingFlags, Default: "ISO 8601, a web log's, or Unix time",
+		Usage:   "times are written as the strptime `PATTERN` says, such as '%d/%m/%Y %H:%M'",
+		binding: one(timeFormats, func(j *Job) *string { return &j.Sources[0].TimeFormat })},
+	{Name: "timezone", Group: ReadingFlags, Default: "the clock that each record shows",
+		Usage:   "day(F), hour(F) and the like go by the clocks of `ZONE`, such as UTC or Europe/Berlin",
+		binding: one(zones, func(j *Job) *Zone { return &j.Sources[0].Timezone })},
 	{Name: "decimal-mark", Group: ReadingFlags,
 		Usage:   "numbers are like 1,234.5 (`MARK` is .) or like 1.234,5 (MARK is ,)",
 		binding: one(decimalMarks, func(j *Job) *byte { return &j.Sources[0].DecimalMark })},

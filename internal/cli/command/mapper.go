@@ -67,7 +67,7 @@ func Mapper(c *cli.Context, source job.Values) (stage.Mapper, error) {
 
 // Reading returns how to read a source's records for a query.
 func Reading(source job.Source, query job.Query) input.Reading {
-	return input.Reading{Spec: &record.Spec{Source: source, Columns: query.Uses()}, Survey: new(input.Survey)}
+	return input.Reading{Spec: record.SpecOf(source, query), Survey: new(input.Survey)}
 }
 
 // saltOptions returns nil for a mapper that leaves keys as they are.
@@ -126,6 +126,9 @@ func RunMapper(c *cli.Context, m stage.Mapper, splits []input.Split) error {
 	}
 	if !task.Inside() && IsTerminal(os.Stderr) {
 		notice := fmt.Sprintf("counted %d records, dropped %d blank and %d bad", report.Records, report.Blank, report.Bad)
+		if report.Filtered > 0 {
+			notice += fmt.Sprintf(", and filtered out %d", report.Filtered)
+		}
 		if report.Changed {
 			notice += "; keys are salted, so finish with | desaltmapper | sort | sumreducer --final"
 		}

@@ -22,6 +22,7 @@ const (
 	Records       = "Records read"
 	BlankLines    = "Blank lines dropped"
 	BadRecords    = "Bad records skipped"
+	Filtered      = "Records filtered out"
 	SpreadRecords = "Records spread"
 	Merged        = "Partials merged"
 	Desalted      = "Partials desalted"
@@ -112,6 +113,9 @@ func CountRecords(tally record.Tally) {
 	Count(Records, tally.Records)
 	Count(BlankLines, tally.Blank)
 	Count(BadRecords, tally.Bad)
+	if tally.Filtered > 0 {
+		Count(Filtered, tally.Filtered)
+	}
 }
 
 // Watch reports a status that keeps the task alive through long silent steps,

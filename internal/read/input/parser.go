@@ -7,6 +7,7 @@ import (
 	"unskew/internal/job"
 	"unskew/internal/message"
 	"unskew/internal/read/delimited"
+	"unskew/internal/read/filter"
 	"unskew/internal/read/jsonl"
 	"unskew/internal/read/layout"
 	"unskew/internal/read/lines"
@@ -27,8 +28,8 @@ func (r *Reading) Parsing(consume Consume) Work {
 			folded := slices.IndexFunc(block.Lines, func(line scan.Span) bool { return lines.Breaks(line.In(block.Data)) > 0 })
 			return record.Tally{}, framedBreak(block.Lines[folded].Start)
 		}
-		if parsers[thread] == nil {
-			parsers[thread] = &parser{batch: record.NewBatch(r.Spec)}
+		if p := parsers[thread]; p == nil || !slices.Equal(p.literal, layout.Literal) {
+			parsers[thread] = newParser(r.Spec, layout)
 		}
 		b := parsers[thread].parse(layout, block)
 		err := consume(thread, b)
@@ -45,11 +46,18 @@ func (r *Reading) Parsing(consume Consume) Work {
 // A parser turns blocks of lines into batches, on one thread. Each format finds
 // the fields that the job uses, and no others.
 type parser struct {
-	batch     *record.Batch
+	literal   []job.Field   // of the layouts that it serves
+	batch     *record.Batch // of the stored fields
+	step      *filter.Step
 	headers   layout.Repeats
 	text      text.Parser
 	delimited delimited.Parser
 	jsonl     jsonl.Parser
+}
+
+func newParser(spec *record.Spec, layout *layout.Layout) *parser {
+	stored := layout.Stored(spec)
+	return &parser{literal: layout.Literal, batch: record.NewBatch(stored), step: filter.NewStep(spec, stored)}
 }
 
 func (p *parser) parse(layout *layout.Layout, block *lines.Block) *record.Batch {
@@ -67,8 +75,7 @@ func (p *parser) parse(layout *layout.Layout, block *lines.Block) *record.Batch 
 	default:
 		p.delimited.Parse(layout, block, b)
 	}
-	b.Compact()
-	return b
+	return p.step.Apply(b)
 }
 
 // advise completes the cure for a block's first bad record. It offers --skip-bad
@@ -83,7 +90,7 @@ func advise(b *record.Batch, layout *layout.Layout, block *lines.Block) {
 	switch {
 	case mayHaveHeader && (startsFile || block.Offset == 0 && layout.Note != ""): // the note says that a row looks like one
 		fault.Cure = "if this row is a header, pass --header, or name a column in --key if it is a title; else " + fault.Cure
-	case fault.Stray && b.Len() > 0 && b.Refusal == nil:
+	case fault.Stray && (b.Len() > 0 || b.Tally.Filtered > 0) && b.Refusal == nil:
 		fault.Cure += ", or drop up to N such records with --skip-bad N"
 	}
 }

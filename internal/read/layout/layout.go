@@ -5,6 +5,8 @@
 package layout
 
 import (
+	"slices"
+
 	"unskew/internal/job"
 	"unskew/internal/message"
 	"unskew/internal/read/lines"
@@ -15,7 +17,10 @@ import (
 type Layout struct {
 	Format job.Format
 	lines.Dialect
-	Columns []int `json:",omitempty"` // where each of the spec's fields is, from 0
+	Columns []int `json:",omitempty"` // where each of the Stored fields is, from 0
+
+	// Literal lists the derived fields that are names in this file, and so are read as they stand.
+	Literal []job.Field `json:",omitempty"`
 
 	// Width, if set, is how many fields a row must have. If most rows differ from
 	// their header only in empty fields at the end of one, RowWidth is their width.
@@ -46,7 +51,7 @@ func (l *Layout) Lines() lines.Options {
 // ReadsLike reports whether two files with no header are read by the same rules.
 func (l *Layout) ReadsLike(other *Layout) bool {
 	if l.Format != job.TSV {
-		return l.Format == other.Format
+		return l.Format == other.Format && slices.Equal(l.Literal, other.Literal)
 	}
 	return l.Format == other.Format && l.Dialect == other.Dialect && l.Found == other.Found && l.Sheet == other.Sheet
 }

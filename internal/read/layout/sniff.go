@@ -16,7 +16,18 @@ import (
 const hiveSeparator = '\x01'
 
 // Sniff returns the layout of a file. An error may be a *message.Fault in head.Data.
-func Sniff(spec *record.Spec, head Head) (*Layout, error) { return sniffer{spec}.sniff(head) }
+func Sniff(spec *record.Spec, head Head) (*Layout, error) {
+	literal, err := literalNames(spec, head)
+	if err != nil {
+		return nil, err
+	}
+	layout, err := sniffer{(&Layout{Literal: literal}).Stored(spec)}.sniff(head)
+	if err != nil {
+		return nil, err
+	}
+	layout.Literal = literal
+	return layout, nil
+}
 
 type sniffer struct{ *record.Spec }
 

@@ -31,6 +31,10 @@ type Batch struct {
 	dropped []bool      // by row
 	gaps    bool        // a row is dropped
 	numbers []decimal.Column
+
+	doubts   []doubt
+	selected []uint32 // by row, which one it is of the batch given to Select
+	spare    []scan.Span
 }
 
 // NewBatch returns an empty Batch.
@@ -46,7 +50,7 @@ func (b *Batch) Start(data []byte, places []scan.Span) {
 		clear(b.dropped)
 	}
 	b.Data, b.places, b.gaps = data, places, false
-	b.Tally, b.Refusal = Tally{}, nil
+	b.Tally, b.Refusal, b.doubts = Tally{}, nil, b.doubts[:0]
 	b.Controls, b.Delimited, b.Height = false, false, nil
 	b.dropped = slices.Grow(b.dropped[:0], len(places))[:len(places)]
 	for i, column := range b.Columns {

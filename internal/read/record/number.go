@@ -48,9 +48,9 @@ func (b *Batch) parseNumbers(column int) {
 			numbers.Append(decimal.Number{})
 			continue
 		}
-		number, err := parseNumber(text, mark)
+		number, err := ParseNumber(text, mark)
 		if err != nil {
-			b.Reject(row, func() *message.Fault { return numberFault(b.Spec.Columns[column].Field, text, mark, err) })
+			b.Reject(row, func() *message.Fault { return NumberFault(b.Spec.Columns[column].Field, text, mark, err) })
 		}
 		numbers.Append(number)
 	}
@@ -91,15 +91,15 @@ func IsNumber(cell []byte) bool {
 		return false
 	}
 	return slices.ContainsFunc([]byte{0, '.', ','}, func(mark byte) bool {
-		_, err := parseNumber(cell, mark)
+		_, err := ParseNumber(cell, mark)
 		return err == nil
 	})
 }
 
 func hasDigit(text []byte) bool { return bytes.ContainsFunc(text, unicode.IsDigit) }
 
-// parseNumber reads a field as a number.
-func parseNumber(text []byte, mark byte) (decimal.Number, error) {
+// ParseNumber reads a field as a number.
+func ParseNumber(text []byte, mark byte) (decimal.Number, error) {
 	text = bytes.TrimSpace(text)
 	if mark == 0 {
 		return decimal.Parse(text)
@@ -147,25 +147,30 @@ func ungroup(dst, text []byte, mark byte) (_ []byte, ok bool) {
 // mostNullSize is the longest text that a message suggests for --null.
 const mostNullSize = 20
 
-// numberFault explains why a field's text was refused.
-func numberFault(field job.Field, text []byte, mark byte, err error) *message.Fault {
+// SuggestNull gives a fault the cure for a field that may mark a missing value.
+func SuggestNull(fault *message.Fault, text []byte) {
+	fault.Cure = "pass --null " + shellescape.Quote(string(bytes.TrimSpace(text))) + " if it stands for a missing value"
+	if len(text) > mostNullSize || !strconv.CanBackquote(string(text)) {
+		fault.Cure = "name it with --null if it stands for a missing value"
+	}
+	fault.Stray = !mayBeMissing(text)
+	if fault.Stray {
+		fault.Cure += "; if not, " + FixIt
+	}
+}
+
+// NumberFault explains why a field's text was refused.
+func NumberFault(field job.Field, text []byte, mark byte, err error) *message.Fault {
 	fault := &message.Fault{Cause: fmt.Sprintf("field %s: %s %v", field, message.Quote(text), err), Cure: "write it as a plain number, such as -1234.5"}
 	if !hasDigit(text) {
-		fault.Cure = "pass --null " + shellescape.Quote(string(bytes.TrimSpace(text))) + " if it stands for a missing value"
-		if len(text) > mostNullSize || !strconv.CanBackquote(string(text)) {
-			fault.Cure = "name it with --null if it stands for a missing value"
-		}
-		fault.Stray = !mayBeMissing(text)
-		if fault.Stray {
-			fault.Cure += "; if not, " + FixIt
-		}
+		SuggestNull(fault, text)
 		return fault
 	}
 	if mark != 0 || !errors.Is(err, decimal.ErrSyntax) {
 		return fault
 	}
-	point, pointErr := parseNumber(text, '.')
-	comma, commaErr := parseNumber(text, ',')
+	point, pointErr := ParseNumber(text, '.')
+	comma, commaErr := ParseNumber(text, ',')
 	switch {
 	case pointErr == nil && commaErr == nil && point.Compare(&comma) != 0:
 		fault.Cause += fmt.Sprintf(": it could be %s or %s", point.Append(nil), comma.Append(nil))

@@ -3,10 +3,14 @@
 // with it.
 //
 // Every record of a block ends up in its Batch, or is counted in its Tally as
-// blank or bad.
+// blank, bad or filtered.
 package record
 
-import "unskew/internal/job"
+import (
+	"slices"
+
+	"unskew/internal/job"
+)
 
 // MaxSize is the length of the longest record.
 const MaxSize = 64 << 20
@@ -15,6 +19,45 @@ const MaxSize = 64 << 20
 type Spec struct {
 	job.Source
 	Columns []job.Use // none: a batch has one column, with each field as a row of its own
+	Where   []job.Filter
+
+	filtersFollow bool // it is from Stored, for a Spec with filters
+}
+
+// SpecOf returns the Spec of a query's records.
+func SpecOf(source job.Source, query job.Query) *Spec {
+	return &Spec{Source: source, Columns: query.Uses(), Where: query.Where}
+}
+
+// Stored returns what a format must read so that a filter.Step can give what s
+// asks for: the fields inside derived ones, and those of filters, each once. If
+// there are none, that is s itself. IsColumn says whether the file has a column
+// with a derived field's name.
+func (s *Spec) Stored(isColumn func(job.Field) bool) *Spec {
+	stored := &Spec{Source: s.Source, filtersFollow: len(s.Where) > 0}
+	plain := !stored.filtersFollow
+	add := func(use job.Use) {
+		if base, calls := use.Field.Derivation(isColumn); calls != nil {
+			use, plain = job.Use{Field: base, AsText: true}, false
+		}
+		at := slices.IndexFunc(stored.Columns, func(known job.Use) bool { return known.Field == use.Field })
+		if at < 0 {
+			stored.Columns = append(stored.Columns, use)
+			return
+		}
+		known := &stored.Columns[at]
+		known.AsText, known.AsNumber = known.AsText || use.AsText, known.AsNumber || use.AsNumber
+	}
+	for _, use := range s.Columns {
+		add(use)
+	}
+	for _, filter := range s.Where {
+		add(job.Use{Field: filter.Field, AsText: true})
+	}
+	if plain {
+		return s
+	}
+	return stored
 }
 
 // Words reports whether each field is a row of its own.

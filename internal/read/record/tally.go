@@ -10,6 +10,7 @@ import (
 // A Tally counts what became of the input that was read.
 type Tally struct {
 	Lines, Records, Blank, Bad int64
+	Filtered                   int64          // records that --where has ruled out
 	FirstBad                   *message.Fault // of one block
 	Absent                     *Absence       // nil unless JSON records were read
 }
@@ -20,8 +21,12 @@ func (t *Tally) Add(more Tally) {
 	t.Records += more.Records
 	t.Blank += more.Blank
 	t.Bad += more.Bad
+	t.Filtered += more.Filtered
 	t.Absent = t.Absent.and(more.Absent)
 }
+
+// Read returns how many records there were, with those filtered and bad.
+func (t Tally) Read() int64 { return t.Records + t.Filtered + t.Bad }
 
 // FixIt is the cure for a bad record of which no more is known.
 const FixIt = "fix the record"

@@ -178,7 +178,7 @@ func (d *Driver) Submit(ctx context.Context, job plan.Job) (map[string]int64, er
 	}
 	d.ran = append(d.ran, result)
 	if !d.isOwn() {
-		d.tally.Add(record.Tally{Records: ours[task.Records], Blank: ours[task.BlankLines], Bad: ours[task.BadRecords]})
+		d.tally.Add(record.Tally{Records: ours[task.Records], Blank: ours[task.BlankLines], Bad: ours[task.BadRecords], Filtered: ours[task.Filtered]})
 	} else if len(d.ran) == 1 {
 		d.tally.Records = framework[mapInputRecords]
 	}

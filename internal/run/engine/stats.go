@@ -40,7 +40,7 @@ const (
 
 // Stats returns the figures of a job that has run, and has read tally.
 func (r *Run) Stats(tally record.Tally) Stats {
-	return Stats{Read: tally.Records + tally.Bad, Skipped: tally.Bad, Blank: tally.Blank, Jobs: append([]JobStats{}, r.ran...)}
+	return Stats{Read: tally.Read(), Filtered: tally.Filtered, Skipped: tally.Bad, Blank: tally.Blank, Jobs: append([]JobStats{}, r.ran...)}
 }
 
 func describeLoads(loads []int64) string {

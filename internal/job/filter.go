@@ -1,0 +1,115 @@
+package job
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// A Filter keeps the records for which it holds.
+type Filter struct {
+	Field    Field
+	Operator Operator
+	Value    string
+}
+
+// An Operator is a filter's test.
+type Operator string
+
+// The operators. Those of order compare numbers if the value is one, and else bytes.
+const (
+	Equal      Operator = "="
+	NotEqual   Operator = "!="
+	Less       Operator = "<"
+	AtMost     Operator = "<="
+	More       Operator = ">"
+	AtLeast    Operator = ">="
+	Matches    Operator = "~"
+	NotMatches Operator = "!~"
+)
+
+// operatorChars are those that operators end in.
+const operatorChars = "=<>~"
+
+// Orders reports whether o is a test of order.
+func (o Operator) Orders() bool { return slices.Contains([]Operator{Less, AtMost, More, AtLeast}, o) }
+
+// TakesPattern reports whether o's value is a regular expression.
+func (o Operator) TakesPattern() bool { return o == Matches || o == NotMatches }
+
+// ParseFilter reads a field, an operator and a value, such as status >= 500.
+func ParseFilter(text string) (Filter, error) {
+	f, err := parseFilter(text)
+	if err != nil {
+		return Filter{}, fmt.Errorf("%q %w", text, err)
+	}
+	return f, nil
+}
+
+func parseFilter(text string) (Filter, error) {
+	const choices = "use =, !=, <, <=, >, >=, ~ or !~"
+	start := indexAfterCall(text, operatorChars)
+	if start < 0 {
+		return Filter{}, fmt.Errorf("has no operator; write it like 'status = 500', and %s", choices)
+	}
+	field, value := strings.TrimSuffix(text[:start], "!"), strings.TrimLeft(text[start:], operatorChars)
+	f := Filter{Field(strings.TrimSpace(field)), Operator(text[len(field) : len(text)-len(value)]), strings.TrimSpace(value)}
+	if f.Operator == "==" {
+		f.Operator = Equal
+	}
+	if f.Operator != Equal && f.Operator != NotEqual && !f.Operator.Orders() && !f.Operator.TakesPattern() {
+		return f, fmt.Errorf("has the unknown operator %s; %s, with a space before a value that starts like one", f.Operator, choices)
+	}
+	inside, quoted := unquote(f.Value)
+	switch {
+	case f.Operator.TakesPattern():
+		return f, checkPattern(f.Value)
+	case quoted:
+		f.Value = inside
+	case joinsTests(f.Value):
+		return f, fmt.Errorf("%s, or put a value that holds such words in quotes", severalTests)
+	case f.Operator.Orders() && f.Value == "":
+		return f, fmt.Errorf("has no value after %s", f.Operator)
+	}
+	return f, nil
+}
+
+const severalTests = "looks like several tests; repeat --where for and, use a pattern such as '^(a|b)$' for or"
+
+// joinsTests reports whether a value goes on with another test, as in SQL or awk.
+func joinsTests(value string) bool {
+	return regexp.MustCompile(`(?i)(\s(and|or)\s|&&|\|\|)[^=<>~]+[=<>~]`).MatchString(value)
+}
+
+func checkPattern(pattern string) error {
+	if _, quoted := unquote(pattern); quoted {
+		return fmt.Errorf(`has its pattern in quotes; drop them, or write \%c for one that is to be matched`, pattern[0])
+	}
+	if joinsTests(pattern) {
+		return fmt.Errorf("%s, or write a space that is to be matched as [ ]", severalTests)
+	}
+	if _, err := regexp.Compile(pattern); err != nil {
+		return fmt.Errorf("has a wrong pattern: %w", err)
+	}
+	return nil
+}
+
+// unquote takes off the single or double quotes around a value.
+func unquote(value string) (inside string, quoted bool) {
+	last := len(value) - 1
+	if last < 1 || value[0] != value[last] || value[0] != '"' && value[0] != '\'' {
+		return value, false
+	}
+	return value[1:last], true
+}
+
+// String returns f as ParseFilter reads it.
+func (f Filter) String() string {
+	value := f.Value
+	_, looksQuoted := unquote(value)
+	if !f.Operator.TakesPattern() && (value == "" || value != strings.TrimSpace(value) || looksQuoted || joinsTests(value)) {
+		value = `"` + value + `"`
+	}
+	return fmt.Sprintf("%s %s %s", f.Field, f.Operator, value)
+}

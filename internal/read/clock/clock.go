@@ -1,0 +1,124 @@
+// Package clock reads times as logs and tables write them, and prints them cut
+// short, as 2026-10 or 2026-10-10T13.
+package clock
+
+import (
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/itchyny/timefmt-go"
+
+	"unskew/internal/job"
+)
+
+// Example is a time as a Clock prints it in full.
+const Example = "2026-10-10T13:55"
+
+// Size returns how much of a time a function prints.
+func Size(function job.Function) int {
+	return len(map[job.Function]string{job.Year: "2026", job.Month: "2026-10", job.Day: "2026-10-10", job.Hour: "2026-10-10T13", job.Minute: Example}[function])
+}
+
+// The reasons why a text is refused.
+var (
+	ErrSyntax   = errors.New("is not a time")
+	ErrNoOffset = errors.New("does not say how far it is from UTC")
+)
+
+// A Clock reads times on one thread. The zero value reads those that need no
+// pattern, and leaves them by the clock that they show.
+type Clock struct {
+	pattern string
+	zone    *time.Location
+}
+
+// New returns the Clock that a source's flags ask for, which must be valid.
+func New(source job.Source) Clock {
+	zone, _ := source.Timezone.Location()
+	return Clock{pattern: source.TimeFormat, zone: zone}
+}
+
+// A moment is a time as a record shows it, to the minute.
+type moment struct {
+	year, month, day, hour, minute int
+	offset                         int // in seconds east of UTC, or one of the two below
+}
+
+const (
+	noOffset      = 1 << 30 // the time is taken to be in the wanted zone
+	unknownOffset = noOffset + 1
+)
+
+func momentOf(t time.Time, offset int) moment {
+	year, month, day := t.Date()
+	hour, minute, _ := t.Clock()
+	return moment{year, int(month), day, hour, minute, offset}
+}
+
+// Read sets dst to the time in text, written like Example.
+func (c *Clock) Read(dst *[len(Example)]byte, text []byte) error {
+	var m moment
+	if !c.parse(&m, text) {
+		return ErrSyntax
+	}
+	if c.zone != nil && m.offset != noOffset {
+		if m.offset == unknownOffset {
+			return ErrNoOffset
+		}
+		m = momentOf(time.Date(m.year, time.Month(m.month), m.day, m.hour, m.minute, -m.offset, 0, time.UTC).In(c.zone), noOffset)
+	}
+	if m.year < 0 || m.year > 9999 {
+		return ErrSyntax
+	}
+	m.print(dst)
+	return nil
+}
+
+func (c *Clock) parse(m *moment, text []byte) bool {
+	if c.pattern != "" {
+		return m.readByPattern(string(text), c.pattern)
+	}
+	return (m.readISO(text) || m.readWeb(text) || m.readUnix(text)) && m.exists()
+}
+
+// nowhere is the zone of a time that names none.
+var nowhere = time.FixedZone("nowhere", 0)
+
+func (m *moment) readByPattern(text, pattern string) bool {
+	t, err := timefmt.ParseInLocation(text, pattern, nowhere)
+	if err != nil {
+		return false
+	}
+	name, offset := t.Zone()
+	switch {
+	case t.Location() == nowhere && !strings.Contains(pattern, "%s"):
+		offset = noOffset
+	case t.Location() != nowhere && !slices.Contains([]string{"", "UTC", "GMT"}, name) && !strings.Contains(pattern, "%z"):
+		offset = unknownOffset // a name such as CST stands for several
+	}
+	*m = momentOf(t, offset)
+	if t.Day() > 31-28 {
+		return true
+	}
+	// The library takes 31 February for 3 March. In January the day stays as it is written.
+	inJanuary, err := timefmt.ParseInLocation(text+" 01", pattern+" %m", nowhere)
+	return err == nil && inJanuary.Day() == t.Day()
+}
+
+// exists reports whether the calendar has m.
+func (m *moment) exists() bool {
+	if m.month < 1 || m.month > 12 || m.day < 1 || m.hour > 23 || m.minute > 59 {
+		return false
+	}
+	return m.day <= 28 || m.day <= time.Date(m.year, time.Month(m.month)+1, 0, 0, 0, 0, 0, time.UTC).Day()
+}
+
+func (m *moment) print(dst *[len(Example)]byte) {
+	copy(dst[:], Example)
+	for i, part := range [...]int{m.year / 100, m.year % 100, m.month, m.day, m.hour, m.minute} {
+		at := [...]int{0, 2, 5, 8, 11, 14}[i]
+		dst[at], dst[at+1] = '0'+byte(part/10), '0'+byte(part%10)
+	}
+}

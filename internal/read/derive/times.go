@@ -1,0 +1,57 @@
+package derive
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+
+	"unskew/internal/job"
+	"unskew/internal/message"
+	"unskew/internal/read/clock"
+	"unskew/internal/read/record"
+	"unskew/internal/value/scan"
+)
+
+// times is the step of year, month, day, hour and minute.
+type times struct {
+	clock   clock.Clock
+	size    int
+	field   job.Field
+	pattern string
+}
+
+func newTimes(call job.Call, source job.Source) *times {
+	return &times{clock.New(source), clock.Size(call.Function), call.Of, source.TimeFormat}
+}
+
+func (t *times) apply(b *record.Batch, column int) {
+	var printed [len(clock.Example)]byte
+	for row, field := range b.Columns[column] {
+		text := bytes.TrimSpace(field.In(b.Data))
+		if b.Spec.IsNull(text) {
+			b.Columns[column][row] = scan.Span{}
+		} else if err := t.clock.Read(&printed, text); err != nil {
+			b.Columns[column][row] = scan.Span{}
+			b.Doubt(row, column, func() *message.Fault { return t.explain(text, err) })
+		} else {
+			b.Columns[column][row] = b.Rewrite(append(b.Data, printed[:t.size]...))
+		}
+	}
+}
+
+func (t *times) explain(text []byte, err error) *message.Fault {
+	fault := &message.Fault{Cause: fmt.Sprintf("field %s: %s %v", t.field, message.Quote(text), err)}
+	switch {
+	case errors.Is(err, clock.ErrNoOffset):
+		fault.Cure = "drop --timezone, or read the time with its offset, as --format weblog and %z in --time-format do"
+	case !bytes.ContainsAny(text, "0123456789"):
+		record.SuggestNull(fault, text)
+	case t.pattern != "":
+		fault.Cause += fmt.Sprintf(" in the format %q", t.pattern)
+		fault.Cure, fault.Stray = "check --time-format, or "+record.FixIt, true
+	default:
+		fault.Cause += " in ISO 8601, a web log's format or Unix time"
+		fault.Cure, fault.Stray = "say how it is written with a strptime pattern, such as --time-format '%d/%m/%Y %H:%M', or "+record.FixIt, true
+	}
+	return fault
+}

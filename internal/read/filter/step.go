@@ -1,0 +1,100 @@
+package filter
+
+import (
+	"slices"
+
+	"unskew/internal/job"
+	"unskew/internal/read/derive"
+	"unskew/internal/read/record"
+)
+
+// A Step turns batches of stored fields into batches of what a Spec asks for: it
+// filters them, derives fields, and hides those that only filters need. It knows
+// no format, and serves one thread.
+//
+// A record is bad only if no filter rules it out, whatever the filters' order.
+type Step struct {
+	filters []filtering
+	columns []source // by column of the result
+	result  *record.Batch
+	passes  []bool
+	unknown []int
+}
+
+// A source says how to make a field of a stored column.
+type source struct {
+	stored int
+	chain  derive.Chain
+}
+
+type filtering struct {
+	*Filter
+	source
+}
+
+// NewStep returns the Step from batches of stored, which is from asked.Stored,
+// to batches of asked.
+func NewStep(asked, stored *record.Spec) *Step {
+	if stored == asked {
+		return &Step{}
+	}
+	place := func(field job.Field) int {
+		return slices.IndexFunc(stored.Columns, func(use job.Use) bool { return use.Field == field })
+	}
+	sourceOf := func(field job.Field) source {
+		base, calls := field.Derivation(func(field job.Field) bool { return place(field) >= 0 })
+		return source{place(base), derive.Compile(calls, asked.Source)}
+	}
+	s := &Step{result: record.NewBatch(asked)}
+	for _, use := range asked.Columns {
+		s.columns = append(s.columns, sourceOf(use.Field))
+	}
+	for _, filter := range asked.Where {
+		s.filters = append(s.filters, filtering{Compile(filter, asked.Source), sourceOf(filter.Field)})
+	}
+	return s
+}
+
+// Apply returns the records of a batch that pass, which may be that batch. The
+// result has its Data, Tally and Refusal, and is valid until the next call.
+func (s *Step) Apply(b *record.Batch) *record.Batch {
+	if s.result == nil {
+		b.Compact()
+		return b
+	}
+	s.passes = b.Standing(s.passes)
+	for i := range s.filters {
+		s.narrow(b, &s.filters[i])
+	}
+	s.result.Select(b, s.passes)
+	for column, source := range s.columns {
+		s.result.CopyColumn(column, b, source.stored)
+		source.chain.Apply(s.result, column)
+	}
+	s.result.Settle(nil)
+	s.result.Compact()
+	return s.result
+}
+
+// narrow clears s.passes for the rows that a filter rules out. It cannot rule out
+// one whose field is in doubt.
+func (s *Step) narrow(b *record.Batch, f *filtering) {
+	column := f.stored
+	if f.chain != nil {
+		column = b.Spare(f.stored, s.passes)
+		f.chain.Apply(b, column)
+	}
+	s.unknown = s.unknown[:0]
+	for row := range b.Doubted(f.stored, column) {
+		if s.passes[row] {
+			s.unknown, s.passes[row] = append(s.unknown, row), false
+		}
+	}
+	f.test(b, column, s.passes)
+	for _, row := range s.unknown {
+		s.passes[row] = true
+	}
+	if f.chain != nil {
+		b.DropSpare()
+	}
+}
