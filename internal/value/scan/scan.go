@@ -50,6 +50,11 @@ func (t Text) Word(at uint32) uint64 {
 	return binary.LittleEndian.Uint64((*[8]byte)(unsafe.Add(t.start, at))[:])
 }
 
+// SetWord writes eight bytes, for which there must be room.
+func (t Text) SetWord(at uint32, word uint64) {
+	binary.LittleEndian.PutUint64((*[8]byte)(unsafe.Add(t.start, at))[:], word)
+}
+
 // Byte returns one byte.
 func (t Text) Byte(at uint32) byte { return *(*byte)(unsafe.Add(t.start, at)) }
 
@@ -83,13 +88,16 @@ func Room(dst []byte, more int) []byte {
 }
 
 // Equal reports whether the bytes that s covers also stand from at on.
-func (t Text) Equal(at uint32, s Span) bool {
+func (t Text) Equal(at uint32, s Span) bool { return t.EqualIn(t, at, s) }
+
+// EqualIn is Equal for a place in another Text.
+func (t Text) EqualIn(other Text, at uint32, s Span) bool {
 	for ; s.End-s.Start > 8; s.Start, at = s.Start+8, at+8 {
-		if t.Word(at) != t.Word(s.Start) {
+		if other.Word(at) != t.Word(s.Start) {
 			return false
 		}
 	}
-	return (t.Word(at)^t.Word(s.Start))<<(64-8*(s.End-s.Start)) == 0
+	return (other.Word(at)^t.Word(s.Start))<<(64-8*(s.End-s.Start)) == 0
 }
 
 // Append appends the bytes of data that s covers, short ones in a single move.
