@@ -1,6 +1,7 @@
 package job
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 )
@@ -26,10 +27,11 @@ type Format string
 
 // The formats. With none, the file's name decides, and else its content.
 const (
-	Text  Format = "text"
-	TSV   Format = "tsv"
-	CSV   Format = "csv"
-	JSONL Format = "jsonl"
+	Text   Format = "text"
+	TSV    Format = "tsv"
+	CSV    Format = "csv"
+	JSONL  Format = "jsonl"
+	Weblog Format = "weblog"
 )
 
 // A Header says whether files start with a row of names.
@@ -55,10 +57,12 @@ const (
 // Validate reports a contradiction among the flags that made s.
 func (s Source) Validate() error {
 	switch {
-	case !slices.Contains([]Format{"", Text, TSV, CSV, JSONL}, s.Format):
-		return fmt.Errorf("--format %q is unknown; use text, tsv, csv or jsonl", s.Format)
-	case s.Delimiter != 0 && (s.Format == Text || s.Format == JSONL):
+	case !slices.Contains([]Format{"", Text, TSV, CSV, JSONL, Weblog}, s.Format):
+		return fmt.Errorf("--format %q is unknown; use text, tsv, csv, jsonl or weblog", s.Format)
+	case s.Delimiter != 0 && (s.Format == Text || s.Format == JSONL || s.Format == Weblog):
 		return fmt.Errorf("--format %s has no delimiter; use --format tsv or csv with --delimiter", s.Format)
+	case s.Format == Weblog && s.Header == HasHeader:
+		return errors.New("--format weblog has no header; drop --header")
 	case s.Backslashes && s.Format != "" && s.Format != CSV:
 		return fmt.Errorf("--format %s has no quotes to escape; use --format csv with --backslash-escapes", s.Format)
 	}

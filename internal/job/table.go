@@ -29,7 +29,7 @@ var (
 // flags has a flag for each field of a Job but its inputs. A test fails if one is missing.
 var flags = []Flag{
 	{Name: "format", Group: ReadingFlags, Default: "by the file's name, else by its first rows",
-		Usage:   "the `FORMAT`: text (fields part at blanks), tsv, csv or jsonl",
+		Usage:   "the `FORMAT`: text (fields part at blanks), tsv, csv, jsonl or weblog (Apache and nginx)",
 		binding: one(formats, func(j *Job) *Format { return &j.Sources[0].Format })},
 	{Name: "delimiter", Group: ReadingFlags,
 		Usage:   "the character `C` between fields of tsv or csv",

@@ -13,6 +13,7 @@ import (
 	"unskew/internal/read/lines"
 	"unskew/internal/read/record"
 	"unskew/internal/read/text"
+	"unskew/internal/read/weblog"
 	"unskew/internal/value/scan"
 )
 
@@ -53,6 +54,7 @@ type parser struct {
 	text      text.Parser
 	delimited delimited.Parser
 	jsonl     jsonl.Parser
+	weblog    weblog.Parser
 }
 
 func newParser(spec *record.Spec, layout *layout.Layout) *parser {
@@ -72,6 +74,8 @@ func (p *parser) parse(layout *layout.Layout, block *lines.Block) *record.Batch 
 		p.text.Parse(layout, block, b)
 	case job.JSONL:
 		p.jsonl.Parse(block, b)
+	case job.Weblog:
+		p.weblog.Parse(layout.Columns, block, b)
 	default:
 		p.delimited.Parse(layout, block, b)
 	}
@@ -86,7 +90,7 @@ func advise(b *record.Batch, layout *layout.Layout, block *lines.Block) {
 		return
 	}
 	startsFile := block.Offset == 0 && len(bytes.TrimSpace(block.Data[:fault.At])) == 0
-	mayHaveHeader := layout.Names == nil && layout.Format != job.JSONL && b.Spec.Header != job.NoHeader
+	mayHaveHeader := layout.Names == nil && layout.Format != job.JSONL && layout.Format != job.Weblog && b.Spec.Header != job.NoHeader
 	switch {
 	case mayHaveHeader && (startsFile || block.Offset == 0 && layout.Note != ""): // the note says that a row looks like one
 		fault.Cure = "if this row is a header, pass --header, or name a column in --key if it is a title; else " + fault.Cure

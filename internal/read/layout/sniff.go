@@ -48,12 +48,18 @@ func (s sniffer) sniff(head Head) (*Layout, error) {
 	if format == "" && s.Words() {
 		format = job.Text
 	}
+	if format == job.Weblog {
+		return s.weblogLayout(head)
+	}
 	first, err := head.firstLines()
 	if err != nil {
 		return nil, err
 	}
 	if format == job.JSONL || format == "" && startsAsJSON(head) {
 		return s.sniffJSON(head, first, format == "")
+	}
+	if err := s.askForWeblog(first); err != nil {
+		return nil, err
 	}
 	if name, named := s.Named(); named && s.Header == job.NoHeader {
 		return nil, fmt.Errorf("with --no-header no column is called %q; give its number, or drop --no-header", name)
