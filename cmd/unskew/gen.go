@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -17,20 +18,29 @@ import (
 
 func genCommand() *cli.Command {
 	return &cli.Command{
-		Name:      "gen",
-		Usage:     "write test data with a known skew",
-		UsageText: "unskew gen -o classic.txt\nunskew gen --kind zipf --records 1000000 | unskew run - --top 5",
+		Name:  "gen",
+		Usage: "write test data with a known skew",
+		UsageText: "unskew gen -o classic.txt\nunskew gen --kind zipf --records 1000000 | unskew run - --top 5\n" +
+			"unskew gen --kind clicks -o clicks.csv; unskew gen --kind users -o users.csv",
 		Description: `Each line is a key, an amount and filler words, parted by spaces. The same flags give the same bytes.
 
 classic  keys 1 to 10, shuffled: 5 starts 91 % of the lines, each other key 1 %
 zipf     a few hot keys and a long tail: about a million keys in 10 million lines
-unique   every key is different, and there is no filler`,
+unique   every key is different, and there is no filler
+
+Two kinds are the sides of a join on user=id, as CSV with a header. Give both the same --keys.
+
+clicks   user,amount,page: Zipf users, of whom one in twenty has no row in users
+users    id,country,name: one row for each user
+
+For skew on the right, swap the sides. For skew on both, join clicks to a few clicks of another --seed.`,
 		Flags: []cli.Flag{
-			&cli.StringFlag{Name: "kind", Value: string(gen.Classic), Usage: "the `KIND` of keys: classic, zipf or unique"},
+			&cli.StringFlag{Name: "kind", Value: string(gen.Classic), Usage: "the `KIND` of keys: classic, zipf, unique, clicks or users"},
 			&cli.Int64Flag{Name: "records", Value: gen.DefaultRecords, Base: 10, Usage: "write `N` lines"},
 			&cli.Uint64Flag{Name: "seed", Base: 10, Usage: "another `N` gives other lines"},
-			&cli.Int64Flag{Name: "keys", Value: gen.DefaultKeys, Base: 10, Usage: "zipf: draw from `N` keys"},
-			&cli.Float64Flag{Name: "exponent", Value: gen.DefaultExponent, Usage: "zipf: the key of rank r has the weight 1/r^`S`"},
+			&cli.Int64Flag{Name: "keys", DefaultText: fmt.Sprintf("%d for zipf, else %d", gen.DefaultKeys, gen.DefaultUsers), Base: 10, Usage: "zipf, clicks, users: have `N` keys"},
+			&cli.Float64Flag{Name: "exponent", Value: gen.DefaultExponent, Usage: "zipf, clicks: the key of rank r has the weight 1/r^`S`"},
+			&cli.Float64Flag{Name: "missing", Value: 0.1, Usage: "clicks: this `SHARE` of the rows has no user"},
 			&cli.StringFlag{Name: "output", Aliases: []string{"o"}, TakesFile: true, Usage: "write a new `FILE`, local or hdfs://, instead of standard output"},
 		},
 		Action: runGen,
@@ -39,11 +49,12 @@ unique   every key is different, and there is no filler`,
 
 func runGen(c *cli.Context) error {
 	options := gen.Options{
-		Kind:     gen.Kind(c.String("kind")),
+		Kind:     cmp.Or(gen.Kind(c.String("kind")), gen.Classic),
 		Records:  c.Int64("records"),
 		Seed:     c.Uint64("seed"),
 		Keys:     c.Int64("keys"),
 		Exponent: c.Float64("exponent"),
+		Missing:  c.Float64("missing"),
 	}
 	name := c.String("output")
 	switch err := options.Validate(); {
@@ -51,9 +62,13 @@ func runGen(c *cli.Context) error {
 		return command.Usagef("gen reads no input; to write to %q, put -o before it", c.Args().First())
 	case err != nil:
 		return command.Usagef("%v", err)
-	case options.Keys == 0 || options.Exponent == 0:
+	case c.IsSet("keys") && options.Keys == 0 || options.Exponent == 0:
 		return command.Usagef("--keys and --exponent must be above 0")
-	case options.Kind != gen.Zipf && (c.IsSet("keys") || c.IsSet("exponent")):
+	case c.IsSet("missing") && options.Kind != gen.Clicks:
+		return command.Usagef("--missing is for the left side of a join; add --kind clicks")
+	case options.Kind == gen.Users && (c.IsSet("records") || c.IsSet("exponent")):
+		return command.Usagef("users has one row for each key, so it takes no --records or --exponent; give --keys")
+	case (options.Kind == gen.Classic || options.Kind == gen.Unique) && (c.IsSet("keys") || c.IsSet("exponent")):
 		return command.Usagef("--keys and --exponent shape Zipf keys; add --kind zipf")
 	case codec.Suffix(name) != "":
 		return command.Usagef("gen writes plain text; to make %s, pipe it through a compressor", name)

@@ -13,8 +13,6 @@ import (
 	"testing"
 )
 
-var kinds = []Kind{Classic, Zipf, Unique}
-
 func generate(t *testing.T, o Options) string {
 	t.Helper()
 	var out bytes.Buffer
@@ -71,7 +69,7 @@ func TestLinesHaveTheirShape(t *testing.T) {
 
 func TestSeedDecidesTheBytes(t *testing.T) {
 	for _, kind := range kinds {
-		with := func(seed uint64) string { return generate(t, Options{Kind: kind, Records: 100, Seed: seed}) }
+		with := func(seed uint64) string { return generate(t, Options{Kind: kind, Records: 100, Keys: 100, Seed: seed}) }
 		if first, again, other := with(1), with(1), with(2); first != again || first == other {
 			t.Errorf("%s: same seed equal: %v; other seed equal: %v", kind, first == again, first == other)
 		}
@@ -115,7 +113,7 @@ func TestZipfFollowsItsLaw(t *testing.T) {
 }
 
 func TestBadOptionsAreRefused(t *testing.T) {
-	for _, o := range []Options{{Kind: "normal"}, {Records: -1}, {Keys: -1}, {Keys: maxKeys + 1}, {Exponent: -1}, {Exponent: math.NaN()}} {
+	for _, o := range []Options{{Kind: "normal"}, {Records: -1}, {Keys: -1}, {Keys: maxKeys + 1}, {Exponent: -1}, {Exponent: math.NaN()}, {Missing: 1.1}, {Kind: Users, Keys: maxUsers + 1}} {
 		if Write(io.Discard, o) == nil {
 			t.Errorf("%+v was accepted", o)
 		}
