@@ -94,12 +94,20 @@ func TestStations(t *testing.T) {
 	}
 }
 
+func TestWeblog(t *testing.T) {
+	const pattern = `^[\d.]+ - - \[(\d\d)/Oct/2026:[\d:]{8} \+0100\] "(?:GET /\S+ HTTP/1.1|\\x\S+)" (\d+) (?:\d+|-) "\S+" "[^"]+"$`
+	values := valuesOf(t, generatedLines(t, writeWeblog, 10000), pattern)
+	if len(values[0]) != 30 || !slices.Equal(values[1], []string{"200", "301", "304", "400", "404", "500"}) {
+		t.Errorf("got the days and statuses %v", values)
+	}
+}
+
 func TestCacheMakesAgainOnlyWhatChanged(t *testing.T) {
-	c := cache{&race.Shell{Dir: t.TempDir()}, t.TempDir()}
-	path := filepath.Join(c.shell.Dir, "input")
+	c := race.Cache{Scratch: t.TempDir()}
+	path := filepath.Join(t.TempDir(), "input")
 	var made []string
 	for _, source := range []string{"old", "old", "new", "new"} {
-		err := c.keep(path, source, func(draft string) error {
+		err := c.Keep(path, source, func(draft string) error {
 			made = append(made, source)
 			return os.WriteFile(draft, nil, 0o666)
 		})

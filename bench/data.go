@@ -1,12 +1,17 @@
 package main
 
-import "io"
+import (
+	"io"
+
+	"al.essio.dev/pkg/shellescape"
+)
 
 // A recipe makes an input. It is either a function, or a shell script that
 // writes to $OUT, from at most one other input, which it finds in $IN.
 type recipe struct {
 	from, script string
 	write        func(w io.Writer, records int)
+	source       string // the text of write, so that a change makes the input again
 }
 
 func generated(flags string) recipe {
@@ -21,10 +26,17 @@ func filtered(from, pipeline string) recipe {
 	return recipe{from: from, script: `<"$IN" ` + pipeline + ` >"$OUT"`}
 }
 
+// asParquet has DuckDB write the rows of a scan, with its default settings.
+func asParquet(from, scan string) recipe {
+	const program = `import duckdb, sys; duckdb.connect().execute("COPY (FROM %s) TO '%s' (FORMAT parquet)" % (sys.stdin.read(), sys.argv[1]))`
+	return recipe{from: from, script: `"$PYTHON" -c ` + shellescape.Quote(program) + " \"$OUT\" <<'END'\n" + scan + "\nEND"}
+}
+
 // Inputs are kept between runs, and made again when their recipe changes.
 var recipes = map[string]recipe{
-	"groupby.csv":  {write: writeGroupBy},
-	"stations.txt": {write: writeStations},
+	"groupby.csv":  {write: writeGroupBy, source: generatorSource},
+	"stations.txt": {write: writeStations, source: generatorSource},
+	"access.log":   {write: writeWeblog, source: weblogSource},
 
 	"classic.txt": generated(`--records $RECORDS`),
 	"zipf.txt":    generated(`--records $RECORDS --kind zipf`),
@@ -55,6 +67,17 @@ var recipes = map[string]recipe{
 	"zipf.jsonl": rewritten("zipf.txt", `{ printf "{\"user\":{\"id\":\"%s\"},\"amount\":%s,\"note\":\"%s %s\"}\n", $1, $2, $3, $4 }`),
 	// The classic keys, each line with a value of its own.
 	"visitors.txt": rewritten("classic.txt", `{ printf "%s u%d\n", $1, NR * 7919 % 2147483647 }`),
+
+	// Sides of joins. One in twenty of the users who click has no row, and each account has one.
+	"clicks.csv":     generated(`--kind clicks --records $RECORDS --keys $((RECORDS / 10)) --missing 0`),
+	"users.csv":      generated(`--kind users --keys $((RECORDS / 10))`),
+	"many-users.csv": generated(`--kind users --keys $RECORDS`),
+	"accounts.csv": {script: `unskew gen --kind users --keys $RECORDS --seed 1 | mawk -F , 'NR == 1 { print "user,amount"; next }
+		{ printf "%s,%d.%02d\n", $1, NR * 7 % 1000, NR % 100 }' >"$OUT"`},
+
+	// The first has the types that DuckDB finds in the CSV file, and the second exact amounts.
+	"groupby.parquet": asParquet("groupby.csv", "read_csv('groupby.csv')"),
+	"zipf.parquet":    asParquet("zipf.txt", zipfCount.table.scan.duckDB),
 
 	"classic.txt.gz":  filtered("classic.txt", `gzip`),
 	"classic.txt.zst": filtered("classic.txt", `zstd -q`),

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"unskew/bench/race"
@@ -22,6 +23,8 @@ var aggregates = map[string]spellings{
 	"max":      {"max($)", "pl.col('$').max()", "max($)"},
 	"mean":     {"avg($)", "pl.col('$').mean()", "avg($)"},
 	"distinct": {"count(DISTINCT $)", "pl.col('$').n_unique()", "uniqExact($)"},
+	"median":   {"quantile_cont($, 0.5)", "pl.col('$').median()", "quantileExactInclusive(0.5)($)"},
+	"stddev":   {"stddev_samp($)", "pl.col('$').std()", "stddevSampStable($)"},
 }
 
 // race races unskew run against the three peers.
@@ -52,26 +55,43 @@ func (j job) arguments() string {
 func (j job) peers() []race.Side {
 	keys := strings.Fields(j.keys)
 	var duckDB, polars, clickHouse []string
-	var means, fractions []int
+	floatColumns := map[floats][]int{}
 	for i, aggregate := range strings.Fields(j.aggregates) {
 		function, name, _ := strings.Cut(aggregate, ":")
 		spelled, fill := aggregates[function], strings.NewReplacer("$", name).Replace
 		duckDB = append(duckDB, fill(spelled.duckDB))
 		polars = append(polars, fmt.Sprintf("result%d=%s", i+1, fill(spelled.polars)))
 		clickHouse = append(clickHouse, fill(spelled.clickHouse))
-		if function == "mean" {
-			means = append(means, len(keys)+i)
-		}
-		if function == "mean" || function != "distinct" && j.table.fields[name].kind.fractional {
-			fractions = append(fractions, len(keys)+i)
-		}
+		who := j.floatsOf(function, name)
+		floatColumns[who] = append(floatColumns[who], len(keys)+i)
 	}
 	const sql = "SELECT %s, %s FROM %s GROUP BY %[1]s"
 	scan := j.table.scan
+	return spellings{
+		duckDB:     fmt.Sprintf(sql, commas(keys), commas(duckDB), scan.duckDB),
+		polars:     fmt.Sprintf("%s.group_by('%s').agg(%s)", scan.polars, strings.Join(keys, "', '"), commas(polars)),
+		clickHouse: fmt.Sprintf(sql, commas(keys), commas(clickHouse), scan.clickHouse) + j.table.settings,
+	}.roundingPeers(floatColumns)
+}
+
+func (j job) floatsOf(function, column string) floats {
+	switch function {
+	case "mean", "median", "stddev":
+		return allFloats
+	case "distinct":
+		return noFloats
+	}
+	return j.table.fields[column].kind.floats
+}
+
+// peers are the sides that run these queries, whose results are exact.
+func (s spellings) peers() []race.Side { return s.roundingPeers(nil) }
+
+func (s spellings) roundingPeers(columns map[floats][]int) []race.Side {
 	return []race.Side{
-		peer("DuckDB", fmt.Sprintf(sql, commas(keys), commas(duckDB), scan.duckDB), means),
-		peer("Polars", fmt.Sprintf("%s.group_by('%s').agg(%s)", scan.polars, strings.Join(keys, "', '"), commas(polars)), fractions),
-		peer("ClickHouse", fmt.Sprintf(sql, commas(keys), commas(clickHouse), scan.clickHouse)+j.table.settings, means),
+		peer("DuckDB", s.duckDB, columns[allFloats]),
+		peer("Polars", s.polars, slices.Concat(columns[polarsFloats], columns[allFloats])),
+		peer("ClickHouse", s.clickHouse, columns[allFloats]),
 	}
 }
 

@@ -1,6 +1,10 @@
 package main
 
-import "unskew/bench/race"
+import (
+	"slices"
+
+	"unskew/bench/race"
+)
 
 // These jobs are also run on the other engines, and under a budget.
 var (
@@ -10,7 +14,7 @@ var (
 	hotKeyDistinct = job{spaced("visitors.txt", text, 0), "k", "distinct:v"}
 	csvSum         = job{quoted, "k", "sum:v"}
 
-	quoted = delimited{separator: ",", header: true, quotes: true}.table("quoted.csv", "", column{"k", text}, column{"v", cents}, column{"note", text})
+	quoted = csv.table("quoted.csv", "", column{"k", text}, column{"v", cents}, column{"note", text})
 )
 
 // count counts the keys of a file with some more fields after the amount.
@@ -19,30 +23,62 @@ func count(input string, more int) job { return job{spaced(input, cents, more), 
 // rated returns races with a target and a floor, which count in the geometric mean.
 func rated(target, floor float64, races ...race.Race) []race.Race {
 	for i := range races {
-		races[i].Targets, races[i].Floors = []race.Goal{race.Faster(target)}, []race.Goal{race.Faster(floor)}
-		races[i].Averaged = true
+		races[i] = races[i].Aiming(target, floor)
+		races[i].Mean = race.Mean{Name: "groupby and skew", Target: 3, Floor: 2.5}
 	}
 	return races
 }
 
-// groupByRaces are db-benchmark's questions, by their numbers there, and the One Billion Row Challenge.
+// groupByColumns are those of db-benchmark's table, with these types for its whole numbers and its fractions.
+func groupByColumns(whole, fraction kind) []column {
+	return []column{
+		{"id1", text}, {"id2", text}, {"id3", text}, {"id4", whole}, {"id5", whole}, {"id6", whole},
+		{"v1", whole}, {"v2", whole}, {"v3", fraction},
+	}
+}
+
+// questions are db-benchmark's, by their numbers there.
+func questions(group string, t table) []race.Race {
+	return []race.Race{
+		job{t, "id1", "sum:v1"}.race(group + "/q1"),
+		job{t, "id1 id2", "sum:v1"}.race(group + "/q2"),
+		job{t, "id3", "sum:v1 mean:v3"}.race(group + "/q3"),
+		job{t, "id4", "mean:v1 mean:v2 mean:v3"}.race(group + "/q4"),
+		job{t, "id6", "sum:v1 sum:v2 sum:v3"}.race(group + "/q5"),
+		job{t, "id3", "max:v1 min:v2"}.race(group + "/q7"),
+		job{t, "id1 id2 id3 id4 id5 id6", "sum:v3 count"}.race(group + "/q10"),
+	}
+}
+
+// groupByRaces are those questions, and the One Billion Row Challenge.
 func groupByRaces() []race.Race {
-	groupBy := delimited{separator: ",", header: true, quotes: true}.table("groupby.csv", "",
-		column{"id1", text}, column{"id2", text}, column{"id3", text},
-		column{"id4", integer}, column{"id5", integer}, column{"id6", integer},
-		column{"v1", integer}, column{"v2", integer}, column{"v3", decimal(18, 6)})
+	groupBy := csv.table("groupby.csv", "", groupByColumns(integer, decimal(18, 6))...)
 	stations := delimited{separator: ";"}.table("stations.txt", "--format csv --delimiter ';'",
 		column{"station", text}, column{"temperature", decimal(9, 1)})
-	return rated(2.5, 1.8,
-		job{groupBy, "id1", "sum:v1"}.race("groupby/q1"),
-		job{groupBy, "id1 id2", "sum:v1"}.race("groupby/q2"),
-		job{groupBy, "id3", "sum:v1 mean:v3"}.race("groupby/q3"),
-		job{groupBy, "id4", "mean:v1 mean:v2 mean:v3"}.race("groupby/q4"),
-		job{groupBy, "id6", "sum:v1 sum:v2 sum:v3"}.race("groupby/q5"),
-		job{groupBy, "id3", "max:v1 min:v2"}.race("groupby/q7"),
-		job{groupBy, "id1 id2 id3 id4 id5 id6", "sum:v3 count"}.race("groupby/q10"),
-		job{stations, "station", "min:temperature mean:temperature max:temperature"}.race("groupby/stations"),
-	)
+	challenge := job{stations, "station", "min:temperature mean:temperature max:temperature"}.race("groupby/stations")
+	return rated(2.5, 1.8, append(questions("groupby", groupBy), challenge)...)
+}
+
+// In percentileRaces the peers read floats, since DuckDB would round a median to the scale of its decimals.
+func percentileRaces() []race.Race {
+	groupBy := csv.table("groupby.csv", "", groupByColumns(integer, double)...)
+	return []race.Race{
+		job{spaced("zipf.txt", double, 3), "k", "median:v"}.race("percentile/zipf").Aiming(2, 1.5),
+		job{groupBy, "id4 id5", "median:v3 stddev:v3"}.race("percentile/q6").Aiming(2, 1.5),
+	}
+}
+
+func parquetRaces() []race.Race {
+	exactCents := kind{spellings: cents.spellings} // Polars too reads the file's decimals.
+	zipf := parquet("zipf.parquet", column{"k", text}, column{"v", exactCents})
+	all := slices.Concat(questions("parquet", parquet("groupby.parquet", groupByColumns(long, double)...)), []race.Race{
+		job{zipf, "k", "count"}.race("parquet/zipf"),
+		job{zipf, "k", "sum:v"}.race("parquet/zipf-sum"),
+	})
+	for i := range all {
+		all[i].Floors, all[i].Mean = []race.Goal{race.Faster(0.5)}, race.Mean{Name: "parquet", Target: 1.5, Floor: 1}
+	}
+	return all
 }
 
 func skewRaces() []race.Race {

@@ -2,12 +2,12 @@
 // the same rows, and prints the results as Markdown. Build bin/ first, and run
 // it from the root of the checkout:
 //
-//	go run ./bench                          # the races in the geometric mean
+//	go run ./bench                          # the races in the main geometric mean
 //	go run ./bench -only .                  # everything
 //	go run ./bench -only zipf -ours -list   # our commands in some races
 //
-// The races against DuckDB, Polars and ClickHouse are in jobs.go, the others in
-// races.go, and their inputs in data.go.
+// The races against DuckDB, Polars and ClickHouse are in jobs.go, joins.go and logs.go,
+// the others in races.go, and their inputs in data.go.
 package main
 
 import (
@@ -20,6 +20,7 @@ import (
 	"runtime"
 	"slices"
 	"strconv"
+	"strings"
 
 	"unskew/bench/race"
 	"unskew/internal/inspect/gen"
@@ -74,9 +75,9 @@ func run(ctx context.Context, o race.Options) error {
 		return err
 	}
 	defer os.RemoveAll(scratch)
-	c := cache{shell, scratch}
+	c := cache{race.Cache{Shell: shell, Scratch: scratch}}
 	if slices.ContainsFunc(chosen, needsPython) {
-		if err := c.installPeers(ctx, venv); err != nil {
+		if err := c.Install(ctx, venv, requirementsFile); err != nil {
 			return fmt.Errorf("installing the peers: %w", err)
 		}
 	}
@@ -101,8 +102,7 @@ func cacheRoot() (string, error) {
 	if *cacheDir != "" {
 		return filepath.Abs(*cacheDir)
 	}
-	home, err := os.UserCacheDir()
-	return filepath.Join(home, "unskew", "bench"), err
+	return race.CacheDir()
 }
 
 func newShell(bin, inputs, venv string) (*race.Shell, error) {
@@ -125,5 +125,6 @@ func newShell(bin, inputs, venv string) (*race.Shell, error) {
 }
 
 func needsPython(r race.Race) bool {
-	return slices.ContainsFunc(r.Peers, func(s race.Side) bool { return s.SelfTimed })
+	isMadeByPeer := func(input string) bool { return strings.Contains(history(input), "$PYTHON") }
+	return slices.ContainsFunc(r.Inputs, isMadeByPeer) || slices.ContainsFunc(r.Peers, func(s race.Side) bool { return s.SelfTimed })
 }

@@ -10,8 +10,9 @@ import (
 
 func races() []race.Race {
 	gen := race.Race{Name: "gen/zipf", Ours: race.Side{Script: `unskew gen --kind zipf --records $RECORDS >"$OUT"`}}
-	return slices.Concat(groupByRaces(), skewRaces(), formatRaces(), shapeRaces(), codecRaces(), stageRaces(),
-		streamingRaces(), engineRaces(), ownRaces(), analyzeRaces(), scalingRaces(), memoryRaces(), startRaces(), []race.Race{gen})
+	return slices.Concat(groupByRaces(), skewRaces(), joinRaces(), percentileRaces(), logRaces(), parquetRaces(),
+		formatRaces(), shapeRaces(), codecRaces(), stageRaces(), streamingRaces(), engineRaces(), ownRaces(), analyzeRaces(), scalingRaces(),
+		memoryRaces(), startRaces(), []race.Race{gen})
 }
 
 func unskewRun(args string) race.Side {

@@ -13,10 +13,23 @@ type spellings struct{ duckDB, polars, clickHouse string }
 // A kind is a column's type. Every type is given, so that no peer spends time on guessing.
 type kind struct {
 	spellings
-	fractional bool // Polars holds it in a float
+	floats floats
 }
 
+// floats says which peers compute something in floating point.
+type floats int
+
+const (
+	noFloats floats = iota
+	polarsFloats
+	allFloats
+)
+
 var (
+	csv = delimited{separator: ",", header: true, quotes: true}
+
+	long    = kind{spellings: spellings{"BIGINT", "pl.Int64", "Int64"}}
+	double  = kind{spellings{"DOUBLE", "pl.Float64", "Float64"}, allFloats}
 	text    = kind{spellings: spellings{"VARCHAR", "pl.String", "String"}}
 	integer = kind{spellings: spellings{"INTEGER", "pl.Int32", "Int32"}}
 	cents   = decimal(18, 2)
@@ -24,7 +37,7 @@ var (
 
 func decimal(digits, scale int) kind {
 	sql := fmt.Sprintf("Decimal(%d,%d)", digits, scale)
-	return kind{spellings{sql, "pl.Float64", sql}, true}
+	return kind{spellings{sql, "pl.Float64", sql}, polarsFloats}
 }
 
 type column struct {
@@ -99,6 +112,22 @@ func spaced(input string, value kind, more int) table {
 		columns = append(columns, column{fmt.Sprint("c", i+1), text})
 	}
 	return delimited{separator: " "}.table(input, "", columns...)
+}
+
+// parquet describes a Parquet file. ClickHouse is told that no column has nulls.
+func parquet(input string, columns ...column) table {
+	t := table{input: input, fields: map[string]field{}}
+	var clickHouse []string
+	for _, c := range columns {
+		t.fields[c.name] = field{c.name, c.kind}
+		clickHouse = append(clickHouse, c.name+" "+c.kind.clickHouse)
+	}
+	t.scan = spellings{
+		duckDB:     fmt.Sprintf("read_parquet('%s')", input),
+		polars:     fmt.Sprintf("pl.scan_parquet('%s')", input),
+		clickHouse: fmt.Sprintf("file('%s', Parquet, '%s')", input, commas(clickHouse)),
+	}
+	return t
 }
 
 var nestedJSON = table{

@@ -18,9 +18,22 @@ type Race struct {
 	Peers     []Side // none in a race against the clock
 	Keys      int    // how many leading columns are text and not numbers; the first always is
 	Unchecked bool   // the sides do different work, so their rows are not compared
+	Verbatim  bool   // the rows have the same bytes on all sides, so a digest compares them with no sort
 	Targets   []Goal
 	Floors    []Goal // what must hold even where a target is missed
-	Averaged  bool   // it counts in the geometric mean
+	Mean      Mean   // the one that it counts in, if any
+}
+
+// A Mean is a geometric mean of some races' speeds, with what it should reach and what it must.
+type Mean struct {
+	Name          string
+	Target, Floor float64
+}
+
+// Aiming returns the race with a target and a floor for its speed.
+func (r Race) Aiming(target, floor float64) Race {
+	r.Targets, r.Floors = []Goal{Faster(target)}, []Goal{Faster(floor)}
+	return r
 }
 
 // Inputs returns the inputs of some races, each once.

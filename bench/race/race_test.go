@@ -27,6 +27,8 @@ func TestCompare(t *testing.T) {
 		{"a\t1\t0.000001\n", "a\t1\t1e-6\n", mean, true},
 		{"a\t1\t0.333333\n", "a\t1\t0.3333333333\n", mean, false},
 		{"a\t1\t0\n", "a\t1\tNaN\n", mean, false},
+		{"a\t1\t\n", "a\t1\tnan\n", mean, true},
+		{"a\t1\t\n", "a\t1\t0\n", mean, false},
 		{"a\t2\t0.5\n", "a\t1\t0.5\n", mean, false},
 	} {
 		err := test.columns.compare(strings.NewReader(test.ours), strings.NewReader(test.theirs))
@@ -53,7 +55,7 @@ func TestReportRatesAgainstTheFastestPeer(t *testing.T) {
 	slow, fast := scripted("slow", "17", rows), scripted("fast", "8", reversed)
 	rated := func(name, seconds string) Race {
 		return Race{Name: name, Ours: scripted("ours", seconds, rows), Peers: []Side{slow, fast},
-			Targets: []Goal{Faster(3), FasterThan(slow, 4)}, Floors: []Goal{Faster(2)}, Averaged: true}
+			Targets: []Goal{Faster(3), FasterThan(slow, 4)}, Floors: []Goal{Faster(2)}, Mean: Mean{"test", 3, 2}}
 	}
 	dir := t.TempDir()
 	got, err := report(t, dir, rated("one", "4"), rated("two", "1"))
@@ -64,7 +66,7 @@ func TestReportRatesAgainstTheFastestPeer(t *testing.T) {
 		"| Race | unskew | slow | fast | Speed | Target | Floor |",
 		"| one | 4.00 s | 17.00 s | 8.00 s | 2.00× | 3× **missed**, 4× slow | 2× |",
 		"| two | 1.00 s | 17.00 s | 8.00 s | 8.00× | 3×, 4× slow | 2× |",
-		"of 2 races against the fastest peer: **4.00×**",
+		"of 2 test races against the fastest peer: **4.00×**",
 	} {
 		if !strings.Contains(got, want) {
 			t.Errorf("no %q in:\n%s", want, got)
@@ -73,6 +75,17 @@ func TestReportRatesAgainstTheFastestPeer(t *testing.T) {
 	for label, want := range map[string]int{"ours": 6, "fast": 6, "slow": 2} {
 		if runs, _ := os.ReadFile(filepath.Join(dir, label)); len(runs) != want {
 			t.Errorf("%s ran %d times, want %d", label, len(runs), want)
+		}
+	}
+}
+
+func TestDigestsHeedAllButOrder(t *testing.T) {
+	for theirs, equal := range map[string]bool{
+		`b\t2\na\t1\na\t1\n`: true, `a\t1\nb\t2\nb\t2\n`: false, `b\t2\n`: false, `a\t1\na\t2\nb\t1\n`: false, `a\t1\na\t1\nb\t2.0\n`: false,
+	} {
+		r := Race{Name: "join", Verbatim: true, Ours: scripted("ours", "1", `a\t1\na\t1\nb\t2\n`), Peers: []Side{scripted("peer", "1", theirs)}}
+		if _, err := report(t, t.TempDir(), r); (err == nil) != equal {
+			t.Errorf("%s: got %v", theirs, err)
 		}
 	}
 }

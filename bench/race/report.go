@@ -11,15 +11,13 @@ import (
 	"time"
 )
 
-// What the geometric mean of the averaged races should reach, and what it must.
-const meanTarget, meanFloor = 3, 2.5
-
 // Report runs the races, and writes each one's row as soon as it is known.
 // A new table starts wherever the peers change.
 func (t *Track) Report(ctx context.Context, w io.Writer, races []Race) error {
 	var (
 		heading []string
-		speeds  []float64
+		means   []Mean
+		speeds  = map[Mean][]float64{}
 		failed  int
 	)
 	for _, r := range races {
@@ -38,19 +36,29 @@ func (t *Track) Report(ctx context.Context, w io.Writer, races []Race) error {
 			continue
 		}
 		fmt.Fprint(w, row(cellsOf(r, got)))
-		if r.Averaged {
-			speeds = append(speeds, got.speed())
+		if r.Mean != (Mean{}) {
+			if speeds[r.Mean] == nil {
+				means = append(means, r.Mean)
+			}
+			speeds[r.Mean] = append(speeds[r.Mean], got.speed())
 		}
 	}
 	if failed > 0 {
 		return fmt.Errorf("%d of %d races failed", failed, len(races))
 	}
-	if len(speeds) > 1 {
-		mean := geometricMean(speeds)
-		fmt.Fprintf(w, "\nGeometric mean of %d races against the fastest peer: **%.2f×**. Target: %s. Floor: %s.\n", len(speeds), mean,
-			marked(Faster(meanTarget), mean >= meanTarget), marked(Faster(meanFloor), mean >= meanFloor))
+	for _, mean := range means {
+		mean.report(w, speeds[mean])
 	}
 	return nil
+}
+
+func (m Mean) report(w io.Writer, speeds []float64) {
+	if len(speeds) < 2 {
+		return
+	}
+	got := geometricMean(speeds)
+	fmt.Fprintf(w, "\nGeometric mean of %d %s races against the fastest peer: **%.2f×**. Target: %s. Floor: %s.\n", len(speeds), m.Name, got,
+		marked(Faster(m.Target), got >= m.Target), marked(Faster(m.Floor), got >= m.Floor))
 }
 
 func headingOf(r Race) []string {

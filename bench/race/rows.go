@@ -16,6 +16,8 @@ import (
 // Adding up ten million floats is typically off by less than a tenth of it.
 const rounding = 1e-11
 
+var errNoRows = errors.New("neither side wrote a row")
+
 // columns say how a peer's rows compare with ours: keys as bytes, floats
 // within their rounding, and the rest as exact decimals.
 type columns struct {
@@ -40,6 +42,8 @@ func (c columns) sameCell(column int, ours, theirs string) bool {
 	switch {
 	case column < max(c.keys, 1):
 		return ours == theirs
+	case slices.Contains(c.floats, column) && ours == "": // as the deviation of one value
+		return theirs == "" || theirs == "nan"
 	case slices.Contains(c.floats, column):
 		a, errA := strconv.ParseFloat(ours, 64)
 		b, errB := strconv.ParseFloat(theirs, 64)
@@ -79,7 +83,7 @@ func (c columns) compare(ourRows, peerRows io.Reader) error {
 		case err != nil:
 			return err
 		case !weHave && !theyHave && row == 1:
-			return errors.New("neither side wrote a row")
+			return errNoRows
 		case !weHave && !theyHave:
 			return nil
 		case weHave == theyHave && string(ours.Bytes()) == string(theirs.Bytes()):

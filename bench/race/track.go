@@ -41,16 +41,16 @@ func (t *Track) run(ctx context.Context, r Race) (result, error) {
 		if checking {
 			ourRows, peerRows = filepath.Join(t.Scratch, "our-rows"), filepath.Join(t.Scratch, "peer-rows")
 		}
-		if err := t.measure(ctx, r.Ours, &got.ours, ourRows); err != nil {
+		if err := t.measure(ctx, r.Ours, &got.ours, ourRows, r.Verbatim); err != nil {
 			return result{}, err
 		}
 		for i, peer := range r.Peers {
 			if round > 0 && got.peers[i].time > farBehind*got.fastestPeer().time {
 				continue
 			}
-			err := t.measure(ctx, peer, &got.peers[i], peerRows)
+			err := t.measure(ctx, peer, &got.peers[i], peerRows, r.Verbatim)
 			if err == nil && checking {
-				err = columns{r.Keys, peer.Floats}.compareFiles(ourRows, peerRows)
+				err = r.compare(peer, ourRows, peerRows)
 			}
 			if err != nil {
 				return result{}, fmt.Errorf("%s: %w", peer.Label, err)
@@ -60,8 +60,16 @@ func (t *Track) run(ctx context.Context, r Race) (result, error) {
 	return got, nil
 }
 
-// measure runs a side once and updates its score. If rowFile is named, it gets the side's rows, sorted.
-func (t *Track) measure(ctx context.Context, s Side, best *score, rowFile string) error {
+func (r Race) compare(peer Side, ourRows, peerRows string) error {
+	if r.Verbatim {
+		return compareDigests(ourRows, peerRows)
+	}
+	return columns{r.Keys, peer.Floats}.compareFiles(ourRows, peerRows)
+}
+
+// measure runs a side once and updates its score. If rowFile is named, it gets the side's rows,
+// which are sorted unless they are for a digest.
+func (t *Track) measure(ctx context.Context, s Side, best *score, rowFile string, forDigest bool) error {
 	output := filepath.Join(t.Scratch, rand.Text())
 	defer os.RemoveAll(output)
 	got, err := t.time(ctx, s, output)
@@ -72,7 +80,12 @@ func (t *Track) measure(ctx context.Context, s Side, best *score, rowFile string
 	if rowFile == "" {
 		return nil
 	}
-	_, err = t.Shell.Run(ctx, cmp.Or(s.Rows, `cat "$OUT"`)+` | sort -S 2G >"$ROWS"`, "OUT="+output, "ROWS="+rowFile)
+	script := cmp.Or(s.Rows, `cat "$OUT"`)
+	if !forDigest {
+		script += " | sort -S 2G"
+	}
+	// Rows that waited to be written back would keep the disk busy during the next side's run.
+	_, err = t.Shell.Run(ctx, script+` >"$ROWS" && sync "$ROWS"`, "OUT="+output, "ROWS="+rowFile)
 	return err
 }
 
