@@ -42,7 +42,9 @@ lint:
 bench: build
 	go run ./bench $(BENCHFLAGS)
 
+# Spark is installed first, while there is a network.
 bench-hadoop: build
+	go run ./bench/hadoop -prepare $(BENCHFLAGS)
 	scripts/with-cluster.sh go run ./bench/hadoop $(BENCHFLAGS)
 
 # What a cluster runs, for an unskew on another system or processor to ship.

@@ -1,11 +1,12 @@
-// Hadoop races unskew against Java and Streaming jobs on one cluster, checks that all gave
+// Hadoop races unskew against Java, Streaming and Spark jobs on one cluster, checks that all gave
 // the same rows, and prints the results as Markdown. Build bin/ first, and run it
 // from the root of the checkout:
 //
+//	go run ./bench/hadoop -prepare                                        # install Spark
 //	scripts/with-cluster.sh go run ./bench/hadoop                         # everything
 //	scripts/with-cluster.sh go run ./bench/hadoop -only zipf -scale 0.01  # a quick look
 //
-// The races are in races.go and the peers in FirstWords.java.
+// The races are in races.go and the peers in FirstWords.java and spark.py.
 package main
 
 import (
@@ -26,8 +27,9 @@ import (
 )
 
 var (
-	scale = flag.Float64("scale", 1, "multiply the lines of each input by this; the targets are set for 1")
-	slots = flag.Int("slots", 2, "how many tasks the cluster runs at once, for the tuned Java job and the Python one")
+	scale       = flag.Float64("scale", 1, "multiply the lines of each input by this; the targets are set for 1")
+	slots       = flag.Int("slots", 2, "how many tasks the cluster runs at once, for the tuned Java job, the Python one and Spark")
+	prepareOnly = flag.Bool("prepare", false, "install Spark if a race needs it, and run nothing")
 )
 
 //go:embed FirstWords.java
@@ -50,8 +52,14 @@ func run(ctx context.Context, o race.Options) (err error) {
 		return err
 	}
 	defer os.RemoveAll(scratch)
+	cache, err := race.CacheDir()
+	if err != nil {
+		return err
+	}
+	venv := filepath.Join(cache, "spark")
 	shell, err := race.NewShell(o.Bin, scratch, map[string]string{
 		"REMOTE": "hdfs:///tmp/unskew-bench-" + rand.Text(),
+		"PYTHON": filepath.Join(venv, "bin", "python"),
 		"SLOTS":  strconv.Itoa(*slots),
 	})
 	if err != nil {
@@ -61,6 +69,14 @@ func run(ctx context.Context, o race.Options) (err error) {
 		shell.List(chosen)
 		return nil
 	}
+	if uses(chosen, "$PYTHON") {
+		if err := installSpark(ctx, shell, venv); err != nil {
+			return fmt.Errorf("installing Spark, for which -prepare needs a network: %w", err)
+		}
+	}
+	if *prepareOnly {
+		return nil
+	}
 	if _, err := shell.Run(ctx, `hadoop fs -mkdir -p "$REMOTE"`); err != nil {
 		return fmt.Errorf("no cluster answers (make bench-hadoop starts one): %w", err)
 	}
@@ -68,7 +84,7 @@ func run(ctx context.Context, o race.Options) (err error) {
 		_, removeErr := shell.Run(context.WithoutCancel(ctx), `hadoop fs -rm -r -f -skipTrash "$REMOTE"`)
 		err = errors.Join(err, removeErr)
 	}()
-	if !o.OursOnly {
+	if uses(chosen, "peers.jar") {
 		if err := buildPeers(ctx, shell); err != nil {
 			return err
 		}
@@ -97,7 +113,10 @@ func buildPeers(ctx context.Context, shell *race.Shell) error {
 func writeInput(ctx context.Context, shell *race.Shell, name string) error {
 	log.Printf("making %s", name)
 	in := inputs[name]
-	records := math.Round(float64(in.records) * *scale)
-	_, err := shell.Run(ctx, fmt.Sprintf(`unskew gen --kind %s --records %.0f -o "$REMOTE/%s" && sync`, in.kind, records, name))
+	command := "unskew gen " + in.flags
+	for name, count := range in.scaled {
+		command += fmt.Sprintf(" --%s %.0f", name, math.Round(count**scale))
+	}
+	_, err := shell.Run(ctx, fmt.Sprintf(`%s -o "$REMOTE/%s" && sync`, command, name))
 	return err
 }

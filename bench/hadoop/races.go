@@ -4,14 +4,19 @@ import "unskew/bench/race"
 
 // inputs are written by unskew gen to $REMOTE, a new directory on HDFS.
 var inputs = map[string]struct {
-	kind    string
-	records int64
+	flags  string
+	scaled sizes
 }{
-	"classic-1m.txt":   {"classic", 1_000_000},
-	"classic-10m.txt":  {"classic", 10_000_000},
-	"classic-100m.txt": {"classic", 100_000_000},
-	"zipf-10m.txt":     {"zipf", 10_000_000},
+	"classic-1m.txt":   {"--kind classic", sizes{"records": 1e6}},
+	"classic-10m.txt":  {"--kind classic", sizes{"records": 10e6}},
+	"classic-100m.txt": {"--kind classic", sizes{"records": 100e6}},
+	"zipf-10m.txt":     {"--kind zipf", sizes{"records": 10e6}},
+	"clicks.csv":       {"--kind clicks --missing 0", sizes{"records": 10e6, "keys": 1e6}},
+	"users.csv":        {"--kind users", sizes{"keys": 1e6}},
 }
+
+// sizes are flags of unskew gen whose values -scale multiplies.
+type sizes map[string]float64
 
 // onYARN is a side that writes parts to the directory "$REMOTE$OUT".
 func onYARN(label, script string) race.Side {
@@ -47,6 +52,22 @@ var races = []race.Race{
 	on("hadoop/zipf-10m", "zipf-10m.txt", engine, []race.Side{tuned, stock}, race.FasterThan(tuned, 1)),
 	on("direct/classic-100m", "classic-100m.txt", direct, []race.Side{tuned, stock}, race.FasterThan(stock, 20)),
 	on("own/slow-reducer", "classic-1m.txt", split, []race.Side{plain}, race.Faster(1.5)),
+	leftJoin("spark/left-join", "", "broadcast").Aiming(4, 2.5),
+	leftJoin("spark/left-join-shuffle", " --strategy shuffle", "shuffle_hash").Aiming(2, 1.5),
+	median().Aiming(2, 1.5),
+}
+
+// leftJoin gives Spark a hint for the strategy that we use.
+func leftJoin(name, flags, hint string) race.Race {
+	const sides = `"$REMOTE/clicks.csv" "$REMOTE/users.csv"`
+	ours := onYARN("", `unskew join --engine hadoop --header `+sides+` --on user=id --type left`+flags+` -o "$REMOTE$OUT"`)
+	return race.Race{Name: name, Inputs: []string{"clicks.csv", "users.csv"}, Verbatim: true, Ours: ours, Peers: []race.Side{spark(hint + " " + sides)}}
+}
+
+func median() race.Race {
+	ours, peer := onYARN("", `unskew run --engine hadoop --no-header "$IN" --agg median:2 -o "$REMOTE$OUT"`), spark(`median "$IN"`)
+	peer.Floats = []int{1}
+	return on("spark/median", "zipf-10m.txt", ours, []race.Side{peer})
 }
 
 // on returns a race whose sides find an input in $IN.

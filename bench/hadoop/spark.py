@@ -1,0 +1,42 @@
+"""Usage: spark.py broadcast|shuffle_hash CLICKS USERS OUTPUT
+       spark.py median ZIPF OUTPUT
+
+Runs a job on YARN, in one executor with $SLOTS cores, and writes its rows with tabs.
+The nodes must have Spark's jars and $JAVA_HOME at the paths that they have here.
+"""
+
+import os
+import sys
+
+import pyspark
+from pyspark.sql import SparkSession, functions
+
+SLOTS = int(os.environ["SLOTS"])
+SETTINGS = {
+    "spark.master": "yarn",
+    "spark.executor.instances": 1,
+    "spark.executor.cores": SLOTS,
+    "spark.executor.memory": f"{SLOTS}g",
+    "spark.yarn.jars": f"local:{pyspark.__path__[0]}/jars/*",
+    "spark.yarn.appMasterEnv.JAVA_HOME": os.environ["JAVA_HOME"],
+    "spark.executorEnv.JAVA_HOME": os.environ["JAVA_HOME"],
+    "spark.sql.shuffle.partitions": 4 * SLOTS,
+    "spark.ui.enabled": "false",
+}
+
+
+def left_join(spark, strategy, clicks, users):
+    left = spark.read.csv(clicks, header=True, schema="user STRING, amount STRING, page STRING")
+    right = spark.read.csv(users, header=True, schema="id STRING, country STRING, name STRING")
+    return left.join(right.hint(strategy), left.user == right.id, "left").drop("id")
+
+
+def median(spark, zipf):
+    lines = spark.read.csv(zipf, sep=" ", schema="k STRING, v DOUBLE, c1 STRING, c2 STRING, c3 STRING")
+    return lines.groupBy("k").agg(functions.percentile("v", 0.5))
+
+
+job, *inputs, output = sys.argv[1:]
+with SparkSession.builder.config(map=SETTINGS).getOrCreate() as session:
+    rows = median(session, *inputs) if job == "median" else left_join(session, job, *inputs)
+    rows.write.csv(output, sep="\t")
