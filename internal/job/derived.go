@@ -87,6 +87,11 @@ func (f Field) Base() Field {
 	return f
 }
 
+// TakesTime reports whether one of f's functions reads a time.
+func (f Field) TakesTime() bool {
+	return slices.ContainsFunc(f.Calls(), func(call Call) bool { return call.Function.TakesTime() })
+}
+
 // WithBase returns f with another field inside its functions.
 func (f Field) WithBase(base Field) Field {
 	for _, call := range f.Calls() {

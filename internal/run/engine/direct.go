@@ -27,7 +27,7 @@ func Direct(ctx context.Context, r *Run) (tally record.Tally, err error) {
 			tally.Add(read)
 		}
 		r.Progress.Show(func() string { return "sorting and writing the keys" })
-		if err := r.writeManifest(manifest.QueryOf(r.Query)); err != nil {
+		if err := r.writeManifest(manifest.QueryOf(r.Job)); err != nil {
 			return err
 		}
 		return r.writePart(files.FirstPart, func(w io.Writer) error { return output.Write(w, totals, r.rows(r.Query.Names())) })

@@ -151,7 +151,7 @@ func (d *Driver) Merge(ctx context.Context, dir string, salted bool) error {
 	if err != nil {
 		return err
 	}
-	_, err = d.merge(ctx, parts, manifest.QueryOf(d.Query), stage.Reducer{Desalt: salted})
+	_, err = d.merge(ctx, parts, manifest.QueryOf(d.Job), stage.Reducer{Desalt: salted})
 	return err
 }
 

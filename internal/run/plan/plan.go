@@ -220,7 +220,7 @@ func (p *Plan) end(how ending, dir string) []Step {
 	case p.Own != nil:
 		return []Step{publish{dir}}
 	}
-	described := manifest.New(manifest.QueryOf(p.Query), p.Output.Rows)
+	described := manifest.New(manifest.QueryOf(p.Job), p.Output.Rows)
 	return []Step{writeFile{files.Join(dir, files.ManifestName), described.Text()}, publish{dir}}
 }
 

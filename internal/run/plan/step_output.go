@@ -25,7 +25,7 @@ func (m merge) Do(ctx context.Context, d Driver) error { return d.Merge(ctx, m.d
 
 // Print tells the command, in a manifest, what the driver knows of the parts.
 func (m merge) Print(s *Script) {
-	described := manifest.New(manifest.QueryOf(s.Query), job.Rows{Format: job.TSV, Partials: true})
+	described := manifest.New(manifest.QueryOf(s.Job), job.Rows{Format: job.TSV, Partials: true})
 	described.Salted = m.salted
 	writeFile{files.Join(m.dir, files.ManifestName), described.Text()}.Print(s)
 	words := []string{"merge", m.dir}

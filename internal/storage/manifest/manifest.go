@@ -12,7 +12,10 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"slices"
 	"strings"
+
+	"al.essio.dev/pkg/shellescape"
 
 	"unskew/internal/job"
 	"unskew/internal/storage/files"
@@ -20,8 +23,12 @@ import (
 	"unskew/internal/value/partial"
 )
 
-// version goes up only for a change that an earlier reader must not ignore.
-const version = 1
+// The version goes up only for a change that an earlier reader must not ignore, and
+// a manifest has the lowest that says all it holds.
+const (
+	firstVersion = 1
+	version      = 2 // has Where and Timezone
+)
 
 // What parts can hold.
 const (
@@ -45,11 +52,14 @@ type Query struct {
 	Kinds      []string `json:"kinds,omitempty"`      // of the aggregates, as partials spell them
 	Keys       []string `json:"keys,omitempty"`       // the values of --key; none for --words
 	Aggregates []string `json:"aggregates,omitempty"` // the values of --agg
+	Where      []string `json:"where,omitempty"`      // the values of --where
+	Timezone   job.Zone `json:"timezone,omitempty"`   // of --timezone, if a key or an aggregate goes by it
 	Names      []string `json:"names,omitempty"`      // of the columns
 }
 
 // QueryOf returns the query of a job that reads records.
-func QueryOf(asked job.Query) Query {
+func QueryOf(j job.Job) Query {
+	asked := j.Query
 	query := Query{Names: asked.Names()}
 	query.SetShape(asked.Shape())
 	for _, field := range asked.Keys {
@@ -57,6 +67,12 @@ func QueryOf(asked job.Query) Query {
 	}
 	for _, aggregate := range asked.Aggregates {
 		query.Aggregates = append(query.Aggregates, aggregate.String())
+	}
+	for _, filter := range asked.Where {
+		query.Where = append(query.Where, filter.String())
+	}
+	if slices.ContainsFunc(asked.Uses(), func(use job.Use) bool { return use.Field.TakesTime() }) {
+		query.Timezone = j.Sources[0].Timezone
 	}
 	return query
 }
@@ -79,12 +95,22 @@ func (q Query) flags() string {
 		name, field, _ := strings.Cut(text, ":") // of a kind that only a later release may know
 		asked.Aggregates = append(asked.Aggregates, job.Aggregate{Kind: &aggregate.Kind{Name: name}, Field: job.Field(field)})
 	}
-	return asked.String()
+	flags := asked.String()
+	for _, filter := range q.Where {
+		flags += " --where " + shellescape.Quote(filter)
+	}
+	if q.Timezone != "" {
+		flags += " --timezone " + string(q.Timezone)
+	}
+	return flags
 }
 
 // New describes the rows of a query when they are written as opt says.
 func New(query Query, opt job.Rows) Manifest {
-	m := Manifest{Version: version, Holds: Results, Format: opt.Format, Top: opt.Top, Query: query}
+	m := Manifest{Version: firstVersion, Holds: Results, Format: opt.Format, Top: opt.Top, Query: query}
+	if len(query.Where) > 0 || query.Timezone != "" {
+		m.Version = version
+	}
 	if opt.Partials {
 		m.Holds = Partials
 	}
@@ -120,7 +146,7 @@ func read(dir string) (*Manifest, error) {
 		return nil, fmt.Errorf("%s has version %d, from a later release of unskew; use that release", name, m.Version)
 	case err != nil:
 		return nil, fmt.Errorf("%s is damaged: %w; restore it, or run its job again", name, err)
-	case m.Version != version || m.Holds != Results && m.Holds != Partials:
+	case m.Version < firstVersion || m.Holds != Results && m.Holds != Partials:
 		return nil, fmt.Errorf("%s is damaged: it does not say what the parts hold; restore it, or run its job again", name)
 	}
 	return &m, nil

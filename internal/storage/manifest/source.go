@@ -2,7 +2,6 @@ package manifest
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"unskew/internal/storage/files"
@@ -51,9 +50,10 @@ func Find(inputs []files.File) (Sources, Query, error) {
 		case source.Aggregates == nil:
 		case known == nil:
 			known, query = source, source.Query
-		case !equalFold(known.Keys, source.Keys) || !equalFold(known.Aggregates, source.Aggregates):
-			return nil, Query{}, fmt.Errorf("%s was made with %s, but %s with %s; merge only what the same --key and --agg have made",
-				known.Name, known.flags(), source.Name, source.flags())
+		default:
+			if query, err = combine(query, known, source); err != nil {
+				return nil, Query{}, err
+			}
 		}
 	}
 	return sources, query, nil
@@ -70,9 +70,6 @@ func jobSource(dir string) (*Source, error) {
 	}
 	return source, nil
 }
-
-// equalFold compares fields as a header's names are matched.
-func equalFold(a, b []string) bool { return slices.EqualFunc(a, b, strings.EqualFold) }
 
 // CheckSalts fails if a manifest disagrees with the plan to take salts off, or not to.
 func (s Sources) CheckSalts(inputs []files.File, desalt bool) error {
