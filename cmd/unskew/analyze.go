@@ -80,7 +80,7 @@ func runAnalyze(c *cli.Context) error {
 		}
 	}
 	if !isOwn || files.TotalSize(in.Files) == 0 { // A mapper's records are those that it writes.
-		noteNoInput(run, analysis.Records)
+		noteNoInput(run, analysis.Records+analysis.Filtered)
 	}
 	result := &report.Report{Analysis: analysis, Job: asked}
 	if page == "-" {

@@ -1,10 +1,13 @@
 package job
 
 import (
+	"errors"
 	"fmt"
 	"regexp"
 	"slices"
 	"strings"
+
+	"unskew/internal/value/decimal"
 )
 
 // A Filter keeps the records for which it holds.
@@ -91,6 +94,26 @@ func checkPattern(pattern string) error {
 	}
 	if _, err := regexp.Compile(pattern); err != nil {
 		return fmt.Errorf("has a wrong pattern: %w", err)
+	}
+	return nil
+}
+
+// validateLimits refuses a test of order whose value is meant as a number but is
+// none, since it would then compare bytes.
+func (j Job) validateLimits() error {
+	const (
+		grouped  = `^[-+]?\d+([,' ]\d{2,3}|\.\d{3})*,\d+(\.\d+)?$`
+		withUnit = `(?i)^([$€£][\d.,]+|[-+]?[\d.]+ ?([kmgt]i?b?|[mµun]?s|%))$`
+	)
+	for _, f := range j.Query.Where {
+		_, err := decimal.Parse([]byte(f.Value))
+		switch {
+		case !f.Operator.Orders():
+		case errors.Is(err, decimal.ErrRange):
+			return fmt.Errorf("--where %q: the value %w", f, err)
+		case j.Sources[0].DecimalMark == 0 && regexp.MustCompile(grouped).MatchString(f.Value), regexp.MustCompile(withUnit).MatchString(f.Value):
+			return fmt.Errorf("--where %q would compare bytes, since %s is not a number; write it plainly, such as 1234.5", f, f.Value)
+		}
 	}
 	return nil
 }

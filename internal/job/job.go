@@ -97,7 +97,7 @@ func (j Job) validate() error {
 	case j.DryRun && j.Output.Stats != "":
 		return errors.New("--stats needs a run, and the commands of --dry-run gather no figures; give one")
 	}
-	return cmp.Or(j.Sources[0].Validate(), j.Query.Validate(), j.Output.validate(), j.validatePrograms())
+	return cmp.Or(j.Sources[0].Validate(), j.Query.Validate(), j.validateLimits(), j.Output.validate(), j.validatePrograms())
 }
 
 func (o Output) validate() error {

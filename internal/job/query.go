@@ -87,8 +87,6 @@ func (q Query) Validate() error {
 	switch {
 	case len(q.Aggregates) > partial.MaxAggregates:
 		return fmt.Errorf("a job has at most %d aggregates", partial.MaxAggregates)
-	case len(q.Keys) == 0 && q.Where != nil:
-		return errors.New("--words takes no --where; name the key with --key")
 	case len(q.Keys) == 0 && len(uses) > 0:
 		return errors.New("--words can only count; drop --agg, or name the key with --key")
 	}

@@ -21,6 +21,7 @@ type Analysis struct {
 	Records    int64
 	Keys       int64   // different ones; of a sample, only those in it
 	Blank, Bad int64   // lines left out; of a sample, only those in it
+	Filtered   int64   // records that --where has ruled out; of a sample, likewise
 	Sample     *Sample // nil if every record was read
 
 	Hot      []Key   // hottest first

@@ -76,7 +76,7 @@ func Run(ctx context.Context, run *engine.Run, opt Options) (*Analysis, error) {
 			return nil, err
 		}
 	}
-	a.Blank, a.Bad = tally.Blank, tally.Bad
+	a.Blank, a.Bad, a.Filtered = tally.Blank, tally.Bad, tally.Filtered
 	if coverage != nil {
 		a.Sample = &Sample{a.Records, *coverage}
 		a.extrapolate(coverage.Factor)

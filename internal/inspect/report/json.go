@@ -15,6 +15,7 @@ type document struct {
 	DistinctKeys int64       `json:"distinct_keys"`
 	BlankLines   int64       `json:"blank_lines"`
 	BadRecords   int64       `json:"bad_records"`
+	Filtered     int64       `json:"filtered_records"`
 	Estimated    bool        `json:"estimated"`
 	Sample       *jsonSample `json:"sample,omitempty"`
 	Reducers     int         `json:"reducers"`
@@ -74,7 +75,7 @@ type jsonOutlook struct {
 func (r *Report) JSON(w io.Writer) error {
 	advice := r.advice()
 	d := document{
-		Records: r.Records, DistinctKeys: r.Keys, BlankLines: r.Blank, BadRecords: r.Bad, Reducers: len(r.Unsalted),
+		Records: r.Records, DistinctKeys: r.Keys, BlankLines: r.Blank, BadRecords: r.Bad, Filtered: r.Filtered, Reducers: len(r.Unsalted),
 		HotKeys: []jsonKey{}, More: []jsonOutlook{}, Unsalted: newJSONLoads(r.Unsalted), Salted: newJSONLoads(r.Salted),
 		Verdict: r.Verdict, Reason: r.Reason, Advice: advice.Text, Command: advice.Command, Notes: r.notes(),
 	}

@@ -81,6 +81,7 @@ func (r *Report) notes() (notes []string) {
 	add(r.Job.Programs.Combiner != "", "Loads are the mapper's lines, before the combiner, which may leave far fewer.")
 	add(r.Job.Replicated() != nil, "Loads leave out the copies of replicated records.")
 	add(r.Blank > 0, "Dropped %s%s; --keep-blank counts them under the empty key.", plural(r.Blank, "blank line"), where)
+	add(r.Filtered > 0, "Left out %s%s that did not pass --where.", plural(r.Filtered, "record"), where)
 	add(r.Bad > 0, "Skipped %s%s.", plural(r.Bad, "bad record"), where)
 	return notes
 }

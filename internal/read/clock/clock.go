@@ -3,6 +3,7 @@
 package clock
 
 import (
+	"bytes"
 	"errors"
 	"slices"
 	"strings"
@@ -11,6 +12,7 @@ import (
 	"github.com/itchyny/timefmt-go"
 
 	"unskew/internal/job"
+	"unskew/internal/value/scan"
 )
 
 // Example is a time as a Clock prints it in full.
@@ -32,6 +34,18 @@ var (
 type Clock struct {
 	pattern string
 	zone    *time.Location
+
+	// A log's next time is mostly like its last.
+	suffix suffix
+	last   struct {
+		text   []byte
+		time   Time
+		offset int
+	}
+	converted struct {
+		from, to Time
+		offset   int
+	}
 }
 
 // New returns the Clock that a source's flags ask for, which must be valid.
@@ -57,23 +71,53 @@ func momentOf(t time.Time, offset int) moment {
 	return moment{year, int(month), day, hour, minute, offset}
 }
 
-// Read sets dst to the time in text, written like Example.
-func (c *Clock) Read(dst *[len(Example)]byte, text []byte) error {
-	var m moment
-	if !c.parse(&m, text) {
-		return ErrSyntax
-	}
-	if c.zone != nil && m.offset != noOffset {
-		if m.offset == unknownOffset {
-			return ErrNoOffset
+// A Time is a text like Example, as two words.
+type Time struct{ month, rest uint64 }
+
+// Put writes all of t, for which there must be room.
+func (t Time) Put(text scan.Text, at uint32) {
+	text.SetWord(at, t.month)
+	text.SetWord(at+8, t.rest)
+}
+
+// Read returns the time in a field of data, which must be scan.Padded.
+func (c *Clock) Read(data []byte, field scan.Span) (Time, error) {
+	if c.pattern == "" {
+		if t, offset, ok := c.readUsual(scan.TextOf(data), field); ok {
+			return c.inZone(t, offset)
 		}
-		m = momentOf(time.Date(m.year, time.Month(m.month), m.day, m.hour, m.minute, -m.offset, 0, time.UTC).In(c.zone), noOffset)
 	}
-	if m.year < 0 || m.year > 9999 {
-		return ErrSyntax
+	if text := field.In(data); len(text) == 0 || string(text) != string(c.last.text) {
+		var m moment
+		if !c.parse(&m, bytes.TrimSpace(text)) || !m.hasFourDigitYear() {
+			return Time{}, ErrSyntax
+		}
+		c.last.text, c.last.time, c.last.offset = append(c.last.text[:0], text...), m.print(), m.offset
 	}
-	m.print(dst)
-	return nil
+	return c.inZone(c.last.time, c.last.offset)
+}
+
+func (c *Clock) inZone(t Time, offset int) (Time, error) {
+	if c.zone == nil || offset == noOffset {
+		return t, nil
+	}
+	return c.convert(t, offset)
+}
+
+func (c *Clock) convert(t Time, offset int) (Time, error) {
+	if offset == unknownOffset {
+		return t, ErrNoOffset
+	}
+	if t != c.converted.from || offset != c.converted.offset {
+		part := func(word uint64) int { return int(twoDigits(word)) }
+		instant := time.Date(part(t.month)*100+part(t.month>>16), time.Month(part(t.month>>40)), part(t.rest), part(t.rest>>24), part(t.rest>>48), -offset, 0, time.UTC)
+		m := momentOf(instant.In(c.zone), noOffset)
+		if !m.hasFourDigitYear() {
+			return t, ErrSyntax
+		}
+		c.converted.from, c.converted.offset, c.converted.to = t, offset, m.print()
+	}
+	return c.converted.to, nil
 }
 
 func (c *Clock) parse(m *moment, text []byte) bool {
@@ -115,10 +159,12 @@ func (m *moment) exists() bool {
 	return m.day <= 28 || m.day <= time.Date(m.year, time.Month(m.month)+1, 0, 0, 0, 0, 0, time.UTC).Day()
 }
 
-func (m *moment) print(dst *[len(Example)]byte) {
-	copy(dst[:], Example)
-	for i, part := range [...]int{m.year / 100, m.year % 100, m.month, m.day, m.hour, m.minute} {
-		at := [...]int{0, 2, 5, 8, 11, 14}[i]
-		dst[at], dst[at+1] = '0'+byte(part/10), '0'+byte(part%10)
+func (m *moment) hasFourDigitYear() bool { return m.year >= 0 && m.year <= 9999 }
+
+func (m *moment) print() Time {
+	digits := func(n int) uint64 { return uint64(n/10 | n%10<<8) }
+	return Time{
+		month: monthShape.least | digits(m.year/100) | digits(m.year%100)<<16 | digits(m.month)<<40,
+		rest:  dayShape.least | digits(m.day) | digits(m.hour)<<24 | digits(m.minute)<<48,
 	}
 }

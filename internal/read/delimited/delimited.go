@@ -120,7 +120,7 @@ func (p *Parser) records(yield func(int, []uint32) bool) {
 		stops = stops[n:]
 		ordinary := n == usual && (n == p.layout.Width || p.layout.Width == 0) && line.Len() >= n
 		if ordinary || p.admit(i, own, fewest) {
-			usual = n
+			usual = max(n, fewest)
 			if !yield(i, own) {
 				return
 			}
@@ -131,6 +131,10 @@ func (p *Parser) records(yield func(int, []uint32) bool) {
 func (p *Parser) takeRows() {
 	for row, stops := range p.records {
 		for column, place := range p.layout.Columns {
+			if place >= len(stops) {
+				p.lacks(row, column)
+				continue
+			}
 			start := p.block.Lines[row].Start
 			if place > 0 {
 				start = stops[place-1] + 1
@@ -138,6 +142,11 @@ func (p *Parser) takeRows() {
 			p.batch.Columns[column][row] = scan.Span{Start: start, End: stops[place]}
 		}
 	}
+}
+
+// lacks deals with a line that ends before a column.
+func (p *Parser) lacks(row, column int) {
+	p.batch.RejectField(row, column, func() *message.Fault { return record.NoField(p.batch.Spec.Columns[column].Field, p.block.Line(row)) })
 }
 
 // findWords makes a row of each field.
@@ -186,10 +195,6 @@ func (p *Parser) admit(i int, stops []uint32, fewest int) bool {
 		p.batch.Reject(i, func() *message.Fault {
 			return &message.Fault{Cause: fmt.Sprintf("%s has no %q, which parts the fields of the file's first rows", message.Quote(text), layout.Separator),
 				Cure: "say how fields are parted with --format, or fix the record"}
-		})
-	case n < fewest:
-		p.batch.Reject(i, func() *message.Fault {
-			return record.NoField(p.batch.Spec.Columns[slices.Index(layout.Columns, fewest-1)].Field, text)
 		})
 	default:
 		return true

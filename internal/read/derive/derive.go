@@ -5,11 +5,11 @@ package derive
 
 import (
 	"bytes"
-	"regexp"
 	"unicode"
 	"unicode/utf8"
 
 	"unskew/internal/job"
+	"unskew/internal/read/pattern"
 	"unskew/internal/read/record"
 	"unskew/internal/value/scan"
 )
@@ -30,7 +30,7 @@ func Compile(calls []job.Call, source job.Source) Chain {
 		case job.Trim:
 			chain = append(chain, trim)
 		case job.Match:
-			chain = append(chain, match(regexp.MustCompile(call.Pattern)))
+			chain = append(chain, match(call.Pattern))
 		default:
 			chain = append(chain, newTimes(call, source).apply)
 			source.TimeFormat, source.Timezone = "", "" // a time that has been printed is read as it stands
@@ -58,7 +58,13 @@ func trim(b *record.Batch, column int) {
 
 func lower(b *record.Batch, column int) {
 	for row, field := range b.Columns[column] {
-		b.Columns[column][row] = b.Rewrite(appendLower(b.Data, field.In(b.Data)))
+		data := scan.Room(b.Data, field.Len())
+		if scan.TextOf(data).LowerTo(uint32(len(data)), field) {
+			data = data[:len(data)+field.Len()]
+		} else {
+			data = appendLower(data, field.In(data))
+		}
+		b.Columns[column][row] = b.Rewrite(data)
 	}
 }
 
@@ -76,14 +82,13 @@ func appendLower(dst, text []byte) []byte {
 	return dst
 }
 
-// match takes the pattern's first group or, if it has none, all that it matches.
-func match(pattern *regexp.Regexp) step {
-	group := min(pattern.NumSubexp(), 1)
+func match(expression string) step {
+	find := pattern.Finder(expression)
 	return func(b *record.Batch, column int) {
 		for row, field := range b.Columns[column] {
-			b.Columns[column][row] = scan.Span{}
-			if at := pattern.FindSubmatchIndex(field.In(b.Data)); at != nil && at[2*group] >= 0 {
-				b.Columns[column][row] = scan.Span{Start: field.Start + uint32(at[2*group]), End: field.Start + uint32(at[2*group+1])}
+			if field.Len() > 0 {
+				found := find(field.In(b.Data))
+				b.Columns[column][row] = scan.Span{Start: field.Start + found.Start, End: field.Start + found.End}
 			}
 		}
 	}

@@ -25,17 +25,31 @@ func newTimes(call job.Call, source job.Source) *times {
 }
 
 func (t *times) apply(b *record.Batch, column int) {
-	var printed [len(clock.Example)]byte
-	for row, field := range b.Columns[column] {
-		text := bytes.TrimSpace(field.In(b.Data))
-		if b.Spec.IsNull(text) {
-			b.Columns[column][row] = scan.Span{}
-		} else if err := t.clock.Read(&printed, text); err != nil {
-			b.Columns[column][row] = scan.Span{}
-			b.Doubt(row, column, func() *message.Fault { return t.explain(text, err) })
-		} else {
-			b.Columns[column][row] = b.Rewrite(append(b.Data, printed[:t.size]...))
+	fields := b.Columns[column]
+	data := scan.Room(b.Data, len(fields)*t.size)
+	end := uint32(len(data))
+	for row, field := range fields {
+		if field.Len() == 0 {
+			continue
 		}
+		time, err := t.clock.Read(data, field)
+		if err != nil {
+			t.doubt(b, row, column, err)
+			continue
+		}
+		time.Put(scan.TextOf(data), end)
+		fields[row] = scan.Span{Start: end, End: end + uint32(t.size)}
+		end += uint32(t.size)
+	}
+	b.Data = data[:end]
+}
+
+// doubt empties a field that is no time, and doubts it unless it is missing.
+func (t *times) doubt(b *record.Batch, row, column int, err error) {
+	text := bytes.TrimSpace(b.Columns[column][row].In(b.Data))
+	b.Columns[column][row] = scan.Span{}
+	if !b.Spec.IsNull(text) {
+		b.Doubt(row, column, func() *message.Fault { return t.explain(text, err) })
 	}
 }
 

@@ -4,11 +4,11 @@ package filter
 
 import (
 	"bytes"
-	"fmt"
-	"regexp"
+	"cmp"
 
 	"unskew/internal/job"
 	"unskew/internal/message"
+	"unskew/internal/read/pattern"
 	"unskew/internal/read/record"
 	"unskew/internal/value/decimal"
 	"unskew/internal/value/scan"
@@ -18,8 +18,9 @@ import (
 // written, so a derived one must have been computed.
 type Filter struct {
 	job.Filter
-	test test
-	one  *record.Batch // for Passes
+	test        test
+	longestNull int
+	one         *record.Batch // for Passes
 }
 
 // A test clears passes for each row that fails, and doubts those that it cannot judge.
@@ -28,23 +29,30 @@ type test func(b *record.Batch, column int, passes []bool)
 // Compile prepares a valid filter for values from a source.
 func Compile(asked job.Filter, source job.Source) *Filter {
 	f := &Filter{Filter: asked, one: record.NewBatch(&record.Spec{Source: source, Columns: []job.Use{{Field: asked.Field, AsText: true}}})}
-	limit, err := record.ParseNumber([]byte(asked.Value), source.DecimalMark)
+	f.longestNull = f.one.Spec.LongestNull()
+	limit, isNumber := numberIn(asked.Value, source.DecimalMark)
 	switch {
 	case asked.Operator.TakesPattern():
-		pattern, wanted := regexp.MustCompile(asked.Value), asked.Operator == job.Matches
-		f.test = f.eachText(func(text []byte) bool { return pattern.Match(text) == wanted })
+		f.test = f.matching()
+	case !asked.Operator.Orders() && f.one.Spec.IsNull([]byte(asked.Value)):
+		f.test = f.missing
 	case !asked.Operator.Orders():
-		value, wanted := asked.Value, asked.Operator == job.Equal
-		if f.one.Spec.IsNull([]byte(value)) {
-			value = ""
-		}
-		f.test = f.eachText(func(text []byte) bool { return (string(text) == value) == wanted })
-	case err == nil:
-		f.test = f.numbers(limit)
+		f.test = f.equal()
+	case isNumber:
+		f.test = f.numberOrder(limit)
 	default:
-		f.test = f.eachText(func(text []byte) bool { return len(text) > 0 && f.accepts(bytes.Compare(text, []byte(asked.Value))) })
+		f.test = f.byteOrder(newTimeGuard(asked.Value, source))
 	}
 	return f
+}
+
+// numberIn reads a value as the source's numbers are written, or else plainly.
+func numberIn(value string, mark byte) (decimal.Number, bool) {
+	number, err := record.ParseNumber([]byte(value), mark)
+	if err != nil {
+		number, err = record.ParseNumber([]byte(value), 0)
+	}
+	return number, err == nil
 }
 
 // Test clears passes for each row whose field in a column fails. Of the rows that
@@ -61,58 +69,94 @@ func (f *Filter) Passes(text []byte) (bool, error) {
 	copy(f.one.Columns[0], whole)
 	passes := []bool{true}
 	f.Test(f.one, 0, passes)
-	if fault := f.one.Tally.FirstBad; fault != nil {
+	if fault := cmp.Or(f.one.Refusal, f.one.Tally.FirstBad); fault != nil {
 		return false, fault
 	}
 	return passes[0], nil
 }
 
-// eachText returns a test for which a missing value is the empty text.
-func (f *Filter) eachText(holds func(text []byte) bool) test {
+// textOf returns a field, which is empty if it is missing.
+func (f *Filter) textOf(b *record.Batch, field scan.Span) []byte {
+	text := field.In(b.Data)
+	if len(text) <= f.longestNull && f.one.Spec.IsNull(text) {
+		return nil
+	}
+	return text
+}
+
+func (f *Filter) matching() test {
+	matches, wanted := pattern.Matcher(f.Value), f.Operator == job.Matches
 	return func(b *record.Batch, column int, passes []bool) {
 		for row, field := range b.Columns[column] {
-			text := field.In(b.Data)
-			if f.one.Spec.IsNull(text) {
-				text = nil
+			if passes[row] {
+				passes[row] = matches(f.textOf(b, field)) == wanted
 			}
-			passes[row] = passes[row] && holds(text)
 		}
 	}
 }
 
-func (f *Filter) numbers(limit decimal.Number) test {
+func (f *Filter) missing(b *record.Batch, column int, passes []bool) {
+	for row, field := range b.Columns[column] {
+		if passes[row] {
+			passes[row] = (f.textOf(b, field) == nil) == (f.Operator == job.Equal)
+		}
+	}
+}
+
+// equal compares the size and the first eight bytes with no branch, which settles most fields.
+func (f *Filter) equal() test {
+	value, size := scan.TextOf(scan.Padded([]byte(f.Value))), uint32(len(f.Value))
+	firstBytes, wanted := uint64(1)<<(8*min(size, 8))-1, f.Operator == job.Equal
+	return func(b *record.Batch, column int, passes []bool) {
+		text, first := scan.TextOf(b.Data), value.Word(0)
+		for row, field := range b.Columns[column] {
+			same := (text.Word(field.Start)^first)&firstBytes|uint64(field.End-field.Start^size) == 0
+			if size > 8 && same {
+				same = text.EqualIn(value, 0, field)
+			}
+			if passes[row] {
+				passes[row] = same == wanted
+			}
+		}
+	}
+}
+
+var wantedOrders = map[job.Operator]decimal.Orders{
+	job.Less: decimal.Below, job.AtMost: decimal.Below | decimal.Same, job.More: decimal.Above, job.AtLeast: decimal.Above | decimal.Same,
+}
+
+func (f *Filter) byteOrder(guard *timeGuard) test {
+	value, wanted := []byte(f.Value), wantedOrders[f.Operator]
+	return func(b *record.Batch, column int, passes []bool) {
+		for row, field := range b.Columns[column] {
+			text := f.textOf(b, field)
+			if !passes[row] || text == nil {
+				passes[row] = false
+			} else if guard != nil && guard.misleads(b.Data, field) {
+				b.Refuse(row, guard.explain(f.Filter, text))
+				clear(passes) // the block has failed
+			} else {
+				passes[row] = wanted.Has(bytes.Compare(text, value))
+			}
+		}
+	}
+}
+
+func (f *Filter) numberOrder(limit decimal.Number) test {
+	var numbers decimal.Column
+	var bad []int
 	spec := f.one.Spec
 	return func(b *record.Batch, column int, passes []bool) {
-		for row, field := range b.Columns[column] {
-			text := field.In(b.Data)
-			if !passes[row] || spec.IsMissing(bytes.TrimSpace(text)) {
-				passes[row] = false
-				continue
+		bad = bad[:0]
+		spec.ParseColumn(&numbers, b.Data, b.Columns[column], func(row int, text []byte, err error) {
+			if passes[row] {
+				bad = append(bad, row)
+				b.Doubt(row, column, func() *message.Fault { return record.NumberFault(f.Field, text, spec.DecimalMark, err) })
 			}
-			number, err := record.ParseNumber(text, spec.DecimalMark)
-			if err != nil {
-				b.Doubt(row, column, func() *message.Fault {
-					fault := record.NumberFault(f.Field, text, spec.DecimalMark, err)
-					fault.Cause = fmt.Sprintf("--where %q: %s", f.Filter, fault.Cause)
-					return fault
-				})
-				continue
-			}
-			passes[row] = f.accepts(number.Compare(&limit))
+		})
+		numbers.Keep(wantedOrders[f.Operator], limit, passes[:len(b.Columns[column])])
+		for _, row := range bad {
+			passes[row] = true
 		}
 	}
-}
-
-// accepts reports whether a test of order holds for a field that is less than,
-// equal to or more than its value, as order is -1, 0 or 1.
-func (f *Filter) accepts(order int) bool {
-	switch f.Operator {
-	case job.Less:
-		return order < 0
-	case job.AtMost:
-		return order <= 0
-	case job.More:
-		return order > 0
-	}
-	return order >= 0
 }

@@ -1,9 +1,11 @@
 package filter
 
 import (
+	"cmp"
 	"slices"
 
 	"unskew/internal/job"
+	"unskew/internal/message"
 	"unskew/internal/read/derive"
 	"unskew/internal/read/record"
 )
@@ -19,12 +21,14 @@ type Step struct {
 	result  *record.Batch
 	passes  []bool
 	unknown []int
+	mistake *message.Fault // in a filter; it shows only once the file's names are known
 }
 
 // A source says how to make a field of a stored column.
 type source struct {
 	stored int
 	chain  derive.Chain
+	last   job.Function // of the chain, if it has any
 }
 
 type filtering struct {
@@ -43,14 +47,19 @@ func NewStep(asked, stored *record.Spec) *Step {
 	}
 	sourceOf := func(field job.Field) source {
 		base, calls := field.Derivation(func(field job.Field) bool { return place(field) >= 0 })
-		return source{place(base), derive.Compile(calls, asked.Source)}
+		made := source{stored: place(base), chain: derive.Compile(calls, asked.Source)}
+		if calls != nil {
+			made.last = calls[len(calls)-1].Function
+		}
+		return made
 	}
 	s := &Step{result: record.NewBatch(asked)}
 	for _, use := range asked.Columns {
 		s.columns = append(s.columns, sourceOf(use.Field))
 	}
 	for _, filter := range asked.Where {
-		s.filters = append(s.filters, filtering{Compile(filter, asked.Source), sourceOf(filter.Field)})
+		f := filtering{Compile(filter, asked.Source), sourceOf(filter.Field)}
+		s.filters, s.mistake = append(s.filters, f), cmp.Or(s.mistake, misreadsTime(filter, f.last))
 	}
 	return s
 }
@@ -62,11 +71,7 @@ func (s *Step) Apply(b *record.Batch) *record.Batch {
 		b.Compact()
 		return b
 	}
-	s.passes = b.Standing(s.passes)
-	for i := range s.filters {
-		s.narrow(b, &s.filters[i])
-	}
-	s.result.Select(b, s.passes)
+	s.result.Select(b, s.Sift(b))
 	for column, source := range s.columns {
 		s.result.CopyColumn(column, b, source.stored)
 		source.chain.Apply(s.result, column)
@@ -74,6 +79,21 @@ func (s *Step) Apply(b *record.Batch) *record.Batch {
 	s.result.Settle(nil)
 	s.result.Compact()
 	return s.result
+}
+
+// Sift says of each row of a batch whether it passes, and counts the records that do not.
+func (s *Step) Sift(b *record.Batch) (passes []bool) {
+	s.passes = b.Standing(s.passes)
+	if row := slices.Index(s.passes, true); row >= 0 && s.mistake != nil {
+		b.Refuse(row, s.mistake)
+		clear(s.passes)
+	}
+	for i := range s.filters {
+		s.narrow(b, &s.filters[i])
+	}
+	b.Settle(s.passes)
+	b.CountFiltered(s.passes)
+	return s.passes
 }
 
 // narrow clears s.passes for the rows that a filter rules out. It cannot rule out

@@ -50,6 +50,7 @@ type parser struct {
 	literal   []job.Field   // of the layouts that it serves
 	batch     *record.Batch // of the stored fields
 	step      *filter.Step
+	words     *record.Batch // if words are counted in the lines that pass filters
 	headers   layout.Repeats
 	text      text.Parser
 	delimited delimited.Parser
@@ -59,7 +60,11 @@ type parser struct {
 
 func newParser(spec *record.Spec, layout *layout.Layout) *parser {
 	stored := layout.Stored(spec)
-	return &parser{literal: layout.Literal, batch: record.NewBatch(stored), step: filter.NewStep(spec, stored)}
+	p := &parser{literal: layout.Literal, batch: record.NewBatch(stored), step: filter.NewStep(spec, stored)}
+	if spec.Words() && !stored.Words() {
+		p.words = record.NewBatch(spec)
+	}
+	return p
 }
 
 func (p *parser) parse(layout *layout.Layout, block *lines.Block) *record.Batch {
@@ -69,6 +74,17 @@ func (p *parser) parse(layout *layout.Layout, block *lines.Block) *record.Batch 
 		b.Height = func(line scan.Span) int { return 1 + lines.Breaks(line.In(block.Data)) }
 	}
 	p.headers.Reject(layout, block, b)
+	p.fill(layout, block, b)
+	if p.words == nil {
+		return p.step.Apply(b)
+	}
+	p.words.Follow(b, p.step.Sift(b))
+	p.fill(layout, block, p.words)
+	p.words.Compact()
+	return p.words
+}
+
+func (p *parser) fill(layout *layout.Layout, block *lines.Block, b *record.Batch) {
 	switch layout.Format {
 	case job.Text:
 		p.text.Parse(layout, block, b)
@@ -79,7 +95,6 @@ func (p *parser) parse(layout *layout.Layout, block *lines.Block) *record.Batch 
 	default:
 		p.delimited.Parse(layout, block, b)
 	}
-	return p.step.Apply(b)
 }
 
 // advise completes the cure for a block's first bad record. It offers --skip-bad

@@ -61,7 +61,8 @@ func (p *Parser) textOf(line, column int, value scan.Span) scan.Span {
 	switch first := data[value.Start]; {
 	case value.End == 0:
 		if p.walker.otherCase != nil {
-			b.Reject(line, func() *message.Fault { return otherCaseFault(b.Spec.Columns[column].Field, p.walker.otherCase) })
+			name := p.walker.otherCase
+			b.RejectField(line, column, func() *message.Fault { return otherCaseFault(b.Spec.Columns[column].Field, name) })
 		}
 	case first == '"':
 		text := scan.Span{Start: value.Start + 1, End: value.End - 1}
@@ -71,7 +72,7 @@ func (p *Parser) textOf(line, column int, value scan.Span) scan.Span {
 		b.Controls = true
 		return b.Rewrite(unescape(b.Data, text.In(data)))
 	case first == '{' || first == '[':
-		b.Reject(line, func() *message.Fault { return nestedFault(b.Spec.Columns[column].Field, value.In(data)) })
+		b.RejectField(line, column, func() *message.Fault { return nestedFault(b.Spec.Columns[column].Field, value.In(data)) })
 	case first != 'n':
 		return value
 	}

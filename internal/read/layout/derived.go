@@ -1,9 +1,11 @@
 package layout
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"slices"
+	"strings"
 
 	"unskew/internal/job"
 	"unskew/internal/read/record"
@@ -12,6 +14,18 @@ import (
 // Stored returns the Spec of the fields that the file must give for a Spec.
 func (l *Layout) Stored(spec *record.Spec) *record.Spec {
 	return spec.Stored(func(field job.Field) bool { return slices.Contains(l.Literal, field) })
+}
+
+// forFilters returns the Spec with which to find the fields of filters in a file
+// whose words are counted, since those decide its format.
+func forFilters(spec *record.Spec, head Head) (*record.Spec, error) {
+	ofWords, err := sniffer{spec}.sniff(head)
+	if err != nil || ofWords.Format != job.Text {
+		return spec, err
+	}
+	asText := *spec
+	asText.Format = job.Text
+	return &asText, nil
 }
 
 // literalNames returns the derived fields of a Spec that are also names in a file.
@@ -30,6 +44,10 @@ func literalNames(spec *record.Spec, head Head) (names []job.Field, err error) {
 // hasName looks for a name in the header, or in the first records of JSON. Its
 // only error is ErrShortHead.
 func hasName(source job.Source, head Head, name job.Field) (bool, error) {
+	function, _, _ := strings.Cut(strings.ToLower(string(name)), "(")
+	if !bytes.Contains(bytes.ToLower(head.Data), []byte(function+"(")) { // which spares most files a second sniffing
+		return false, nil
+	}
 	layout, err := sniffer{&record.Spec{Source: source, Columns: []job.Use{{Field: name}}}}.sniff(head)
 	if errors.Is(err, ErrShortHead) {
 		return false, err

@@ -5,8 +5,6 @@
 package layout
 
 import (
-	"slices"
-
 	"unskew/internal/job"
 	"unskew/internal/message"
 	"unskew/internal/read/lines"
@@ -51,7 +49,7 @@ func (l *Layout) Lines() lines.Options {
 // ReadsLike reports whether two files with no header are read by the same rules.
 func (l *Layout) ReadsLike(other *Layout) bool {
 	if l.Format != job.TSV {
-		return l.Format == other.Format && slices.Equal(l.Literal, other.Literal)
+		return l.Format == other.Format
 	}
 	return l.Format == other.Format && l.Dialect == other.Dialect && l.Found == other.Found && l.Sheet == other.Sheet
 }

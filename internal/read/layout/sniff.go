@@ -16,7 +16,12 @@ import (
 const hiveSeparator = '\x01'
 
 // Sniff returns the layout of a file. An error may be a *message.Fault in head.Data.
-func Sniff(spec *record.Spec, head Head) (*Layout, error) {
+func Sniff(spec *record.Spec, head Head) (_ *Layout, err error) {
+	if spec.Words() && len(spec.Where) > 0 {
+		if spec, err = forFilters(spec, head); err != nil {
+			return nil, err
+		}
+	}
 	literal, err := literalNames(spec, head)
 	if err != nil {
 		return nil, err

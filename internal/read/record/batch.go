@@ -63,6 +63,9 @@ func (b *Batch) Len() int { return len(b.Columns[0]) }
 
 // Blank deals with a row that holds nothing, and reports whether it is kept.
 func (b *Batch) Blank(row int) (kept bool) {
+	if b.dropped[row] {
+		return false
+	}
 	b.clear(row)
 	if !b.Spec.KeepBlank {
 		b.Drop(row)

@@ -13,6 +13,7 @@ import (
 	"unskew/internal/job"
 	"unskew/internal/message"
 	"unskew/internal/value/decimal"
+	"unskew/internal/value/scan"
 )
 
 // ParseNumbers reads each column that the Spec takes as numbers, and takes out
@@ -33,24 +34,31 @@ func (b *Batch) ParseNumbers() {
 func (b *Batch) Numbers(column int) *decimal.Column { return &b.numbers[column] }
 
 func (b *Batch) parseNumbers(column int) {
-	numbers, fields, mark := &b.numbers[column], b.Columns[column], b.Spec.DecimalMark
-	plain := mark != ',' && !slices.ContainsFunc(b.Spec.Nulls, func(null string) bool { return IsNumber([]byte(null)) })
+	b.Spec.ParseColumn(&b.numbers[column], b.Data, b.Columns[column], func(row int, text []byte, err error) {
+		b.Reject(row, func() *message.Fault { return NumberFault(b.Spec.Columns[column].Field, text, b.Spec.DecimalMark, err) })
+	})
+}
+
+// ParseColumn sets numbers to those of some fields. One that is bad is passed to
+// onBad, and is then missing.
+func (s *Spec) ParseColumn(numbers *decimal.Column, data []byte, fields []scan.Span, onBad func(row int, text []byte, err error)) {
+	plain := s.DecimalMark != ',' && !slices.ContainsFunc(s.Nulls, func(null string) bool { return IsNumber([]byte(null)) })
 	numbers.Reset()
 	for row := 0; ; row++ {
 		if plain {
-			row += numbers.AppendPlain(b.Data, fields[row:])
+			row += numbers.AppendPlain(data, fields[row:])
 		}
 		if row == len(fields) {
 			return
 		}
-		text := fields[row].In(b.Data)
-		if b.Spec.IsMissing(bytes.TrimSpace(text)) {
+		text := fields[row].In(data)
+		if s.IsMissing(bytes.TrimSpace(text)) {
 			numbers.Append(decimal.Number{})
 			continue
 		}
-		number, err := ParseNumber(text, mark)
+		number, err := ParseNumber(text, s.DecimalMark)
 		if err != nil {
-			b.Reject(row, func() *message.Fault { return NumberFault(b.Spec.Columns[column].Field, text, mark, err) })
+			onBad(row, text, err)
 		}
 		numbers.Append(number)
 	}

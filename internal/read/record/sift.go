@@ -64,10 +64,17 @@ func (b *Batch) Standing(passes []bool) []bool {
 	return passes
 }
 
-// Select starts b with the rows of another batch that pass, whose fields are yet
-// to be copied. It settles that batch's doubts, and counts its other records as filtered.
+// CountFiltered adds to the Tally the rows that neither pass nor have been dropped.
+func (b *Batch) CountFiltered(passes []bool) {
+	left := len(passes)
+	for row, dropped := range b.dropped[:len(passes)] {
+		left -= oneIf(dropped) | oneIf(passes[row])
+	}
+	b.Tally.Filtered += int64(left)
+}
+
+// Select starts b with the rows of another batch that pass, whose fields are yet to be copied.
 func (b *Batch) Select(from *Batch, passes []bool) {
-	from.Settle(passes)
 	rows, n := slices.Grow(b.selected[:0], len(passes))[:len(passes)], 0
 	for row, passed := range passes {
 		rows[n] = uint32(row)
@@ -75,15 +82,24 @@ func (b *Batch) Select(from *Batch, passes []bool) {
 	}
 	b.selected = rows[:n]
 	b.kept = b.pick(b.kept, from.places)
-	b.Start(from.Data, b.kept)
-	b.Tally, b.Refusal = from.Tally, from.Refusal
-	b.Controls, b.Delimited, b.Height = from.Controls, from.Delimited, from.Height
-	b.Tally.Filtered += int64(len(passes) - n)
-	if from.gaps {
-		for _, dropped := range from.dropped[:len(passes)] {
-			b.Tally.Filtered -= int64(oneIf(dropped))
+	b.startLike(from, b.kept)
+}
+
+// Follow starts b with all rows of another batch, and drops those that do not
+// pass. A format can then read the words of the others.
+func (b *Batch) Follow(from *Batch, passes []bool) {
+	b.startLike(from, from.places)
+	for row, passed := range passes {
+		if !passed {
+			b.Drop(row)
 		}
 	}
+}
+
+func (b *Batch) startLike(from *Batch, places []scan.Span) {
+	b.Start(from.Data, places)
+	b.Tally, b.Refusal = from.Tally, from.Refusal
+	b.Controls, b.Delimited, b.Height = from.Controls, from.Delimited, from.Height
 }
 
 // CopyColumn sets a column to the fields of the rows that Select has taken.

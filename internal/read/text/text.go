@@ -77,7 +77,7 @@ func (p *Parser) findFields() {
 // lacks deals with a line that ends before a column.
 func (p *Parser) lacks(row, column int) {
 	if p.hasWords(p.block.Lines[row]) {
-		p.batch.Reject(row, func() *message.Fault { return record.NoField(p.batch.Spec.Columns[column].Field, p.block.Line(row)) })
+		p.batch.RejectField(row, column, func() *message.Fault { return record.NoField(p.batch.Spec.Columns[column].Field, p.block.Line(row)) })
 	} else if column == 0 {
 		p.batch.Blank(row)
 	}
@@ -94,7 +94,7 @@ func (p *Parser) findWords() {
 	for i := range words {
 		words[i] = scan.Span{Start: p.edges[2*i], End: p.edges[2*i+1]}
 	}
-	if p.batch.Tally.Bad > 0 || p.batch.Refusal != nil {
+	if p.batch.Tally.Bad > 0 || p.batch.Tally.Filtered > 0 || p.batch.Refusal != nil {
 		words = p.withoutRejected(words)
 	}
 	for i, line := range p.block.Lines {
@@ -105,7 +105,7 @@ func (p *Parser) findWords() {
 	p.batch.Columns[0] = words
 }
 
-// withoutRejected takes out the words of repeated headers.
+// withoutRejected takes out the words of repeated headers, and of lines that a filter has ruled out.
 func (p *Parser) withoutRejected(words []scan.Span) []scan.Span {
 	line := 0
 	return slices.DeleteFunc(words, func(word scan.Span) bool {

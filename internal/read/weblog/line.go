@@ -80,26 +80,21 @@ func (p *Parser) parseLead(start, bracket uint32) flaw {
 
 // parseResponse reads status and bytes, each after a space, and returns where they end.
 func (p *Parser) parseResponse(at, lineEnd uint32) (end uint32, ok bool) {
-	middle := p.numberEnd(at + 1)
+	middle := p.numberEnd(at+1, lineEnd)
 	if p.text.Byte(at) != ' ' || middle == at+1 || p.text.Byte(middle) != ' ' {
 		return 0, false
 	}
-	end = p.numberEnd(middle + 1)
+	end = p.numberEnd(middle+1, lineEnd)
 	p.fields[status], p.fields[size] = between(at, middle), between(middle, end)
 	return end, end > middle+1 && (end == lineEnd || p.text.Byte(end) == ' ')
 }
 
 // numberEnd returns where the digits or the dash at start end.
-func (p *Parser) numberEnd(start uint32) uint32 {
-	word := p.text.Word(start)
-	if byte(word) == '-' {
+func (p *Parser) numberEnd(start, lineEnd uint32) uint32 {
+	if p.text.Byte(start) == '-' {
 		return start + 1
 	}
-	for scan.NonDigits(word) == 0 {
-		start += 8
-		word = p.text.Word(start)
-	}
-	return start + uint32(bits.TrailingZeros64(scan.NonDigits(word)))/8
+	return p.text.DigitsEnd(start, lineEnd)
 }
 
 // parseTail reads what follows bytes.

@@ -120,7 +120,7 @@ func (r *Request) whyRanges() string {
 		return "a stream's format is not known before it is read"
 	case some(func(in *Input) bool { return in.Layout.Quoted }):
 		return "CSV may have a header and quoted line breaks"
-	case some(func(in *Input) bool { return in.Layout.Above > 0 || in.Layout.Names != nil }):
+	case some(func(in *Input) bool { return in.Layout.Above > 0 || in.Layout.Names != nil || in.Layout.Literal != nil }):
 		return "later splits cannot see a header"
 	case some(func(in *Input) bool { return in.Size > 0 && !in.Layout.ReadsLike(r.commonLayout()) }):
 		return "the files differ in format"
