@@ -28,7 +28,7 @@ type Job struct {
 	Want   string
 }
 
-// A row is a record: two keys, two numbers, a value, and a filler.
+// A row is a record: two keys, two numbers, a value, and a time.
 type row [6]string
 
 var names = row{"k", "Key two", "n", "price", "user", "rest"}
@@ -64,11 +64,12 @@ func New(t testing.TB, seed uint64) Job {
 	}
 
 	var all []row
+	view := newView(seed, style, &j)
 	dir, draw := t.TempDir(), newDraw(rng, style)
 	for file := range 1 + rng.IntN(5)/3*rng.IntN(3) {
 		rows := make([]row, rng.IntN([]int{4, 60, 3000}[rng.IntN(3)]))
 		for i := range rows {
-			rows[i] = draw()
+			rows[i] = view.dress(draw())
 		}
 		text, blank, bad := style.write(rng, rows)
 		all, j.Source.SkipBad = append(all, rows...), j.Source.SkipBad+bad
@@ -83,7 +84,7 @@ func New(t testing.TB, seed uint64) Job {
 	if j.Source.SkipBad > 0 {
 		j.Flags = append(j.Flags, "--skip-bad", strconv.FormatInt(j.Source.SkipBad, 10))
 	}
-	j.Want = answer(all, keys, aggregates)
+	j.Want = answer(view.apply(all), keys, aggregates)
 	return j
 }
 
@@ -146,4 +147,4 @@ func newDraw(rng *rand.Rand, s style) func() row {
 }
 
 // Spec returns what to read from the job's files.
-func (j Job) Spec() *record.Spec { return &record.Spec{Source: j.Source, Columns: j.Query.Uses()} }
+func (j Job) Spec() *record.Spec { return record.SpecOf(j.Source, j.Query) }
