@@ -27,11 +27,12 @@ type Format string
 
 // The formats. With none, the file's name decides, and else its content.
 const (
-	Text   Format = "text"
-	TSV    Format = "tsv"
-	CSV    Format = "csv"
-	JSONL  Format = "jsonl"
-	Weblog Format = "weblog"
+	Text    Format = "text"
+	TSV     Format = "tsv"
+	CSV     Format = "csv"
+	JSONL   Format = "jsonl"
+	Weblog  Format = "weblog"
+	Parquet Format = "parquet"
 )
 
 // A Header says whether files start with a row of names.
@@ -57,9 +58,9 @@ const (
 // Validate reports a contradiction among the flags that made s.
 func (s Source) Validate() error {
 	switch {
-	case !slices.Contains([]Format{"", Text, TSV, CSV, JSONL, Weblog}, s.Format):
-		return fmt.Errorf("--format %q is unknown; use text, tsv, csv, jsonl or weblog", s.Format)
-	case s.Delimiter != 0 && (s.Format == Text || s.Format == JSONL || s.Format == Weblog):
+	case !slices.Contains([]Format{"", Text, TSV, CSV, JSONL, Weblog, Parquet}, s.Format):
+		return fmt.Errorf("--format %q is unknown; use text, tsv, csv, jsonl, weblog or parquet", s.Format)
+	case s.Delimiter != 0 && slices.Contains([]Format{Text, JSONL, Weblog, Parquet}, s.Format):
 		return fmt.Errorf("--format %s has no delimiter; use --format tsv or csv with --delimiter", s.Format)
 	case s.Format == Weblog && s.Header == HasHeader:
 		return errors.New("--format weblog has no header; drop --header")

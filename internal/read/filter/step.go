@@ -71,8 +71,17 @@ func (s *Step) Apply(b *record.Batch) *record.Batch {
 		b.Compact()
 		return b
 	}
+	for _, source := range s.columns {
+		if source.chain != nil {
+			b.Spell(source.stored)
+		}
+	}
 	s.result.Select(b, s.Sift(b))
 	for column, source := range s.columns {
+		if source.chain == nil {
+			s.result.CopyTyped(column, b, source.stored)
+			continue
+		}
 		s.result.CopyColumn(column, b, source.stored)
 		source.chain.Apply(s.result, column)
 	}
@@ -100,6 +109,7 @@ func (s *Step) Sift(b *record.Batch) (passes []bool) {
 // one whose field is in doubt.
 func (s *Step) narrow(b *record.Batch, f *filtering) {
 	column := f.stored
+	b.Spell(column)
 	if f.chain != nil {
 		column = b.Spare(f.stored, s.passes)
 		f.chain.Apply(b, column)

@@ -7,7 +7,6 @@ import (
 	"unskew/internal/job"
 	"unskew/internal/message"
 	"unskew/internal/read/delimited"
-	"unskew/internal/read/filter"
 	"unskew/internal/read/jsonl"
 	"unskew/internal/read/layout"
 	"unskew/internal/read/lines"
@@ -29,8 +28,8 @@ func (r *Reading) Parsing(consume Consume) Work {
 			folded := slices.IndexFunc(block.Lines, func(line scan.Span) bool { return lines.Breaks(line.In(block.Data)) > 0 })
 			return record.Tally{}, framedBreak(block.Lines[folded].Start)
 		}
-		if p := parsers[thread]; p == nil || !slices.Equal(p.literal, layout.Literal) {
-			parsers[thread] = newParser(r.Spec, layout)
+		if p := parsers[thread]; p == nil || !p.serves(layout) {
+			parsers[thread] = &parser{finisher: r.newFinisher(layout)}
 		}
 		b := parsers[thread].parse(layout, block)
 		err := consume(thread, b)
@@ -47,9 +46,7 @@ func (r *Reading) Parsing(consume Consume) Work {
 // A parser turns blocks of lines into batches, on one thread. Each format finds
 // the fields that the job uses, and no others.
 type parser struct {
-	literal   []job.Field   // of the layouts that it serves
-	batch     *record.Batch // of the stored fields
-	step      *filter.Step
+	*finisher
 	words     *record.Batch // if words are counted in the lines that pass filters
 	headers   layout.Repeats
 	text      text.Parser
@@ -58,17 +55,8 @@ type parser struct {
 	weblog    weblog.Parser
 }
 
-func newParser(spec *record.Spec, layout *layout.Layout) *parser {
-	stored := layout.Stored(spec)
-	p := &parser{literal: layout.Literal, batch: record.NewBatch(stored), step: filter.NewStep(spec, stored)}
-	if spec.Words() && !stored.Words() {
-		p.words = record.NewBatch(spec)
-	}
-	return p
-}
-
 func (p *parser) parse(layout *layout.Layout, block *lines.Block) *record.Batch {
-	b := p.batch
+	b := p.next()
 	b.Start(block.Data, block.Lines)
 	if block.Folded { // an open quote may have swallowed good records
 		b.Height = func(line scan.Span) int { return 1 + lines.Breaks(line.In(block.Data)) }
@@ -76,7 +64,7 @@ func (p *parser) parse(layout *layout.Layout, block *lines.Block) *record.Batch 
 	p.headers.Reject(layout, block, b)
 	p.fill(layout, block, b)
 	if p.words == nil {
-		return p.step.Apply(b)
+		return p.finish(layout)
 	}
 	p.words.Follow(b, p.step.Sift(b))
 	p.fill(layout, block, p.words)
@@ -97,8 +85,7 @@ func (p *parser) fill(layout *layout.Layout, block *lines.Block, b *record.Batch
 	}
 }
 
-// advise completes the cure for a block's first bad record. It offers --skip-bad
-// only for what may be junk among good records.
+// advise completes the cure for a block's first bad record.
 func advise(b *record.Batch, layout *layout.Layout, block *lines.Block) {
 	fault := b.Tally.FirstBad
 	if fault == nil {
@@ -109,7 +96,14 @@ func advise(b *record.Batch, layout *layout.Layout, block *lines.Block) {
 	switch {
 	case mayHaveHeader && (startsFile || block.Offset == 0 && layout.Note != ""): // the note says that a row looks like one
 		fault.Cure = "if this row is a header, pass --header, or name a column in --key if it is a title; else " + fault.Cure
-	case fault.Stray && (b.Len() > 0 || b.Tally.Filtered > 0) && b.Refusal == nil:
+	default:
+		offerSkipping(b)
+	}
+}
+
+// offerSkipping offers --skip-bad only for what may be junk among good records.
+func offerSkipping(b *record.Batch) {
+	if fault := b.Tally.FirstBad; fault != nil && fault.Stray && (b.Len() > 0 || b.Tally.Filtered > 0) && b.Refusal == nil {
 		fault.Cure += ", or drop up to N such records with --skip-bad N"
 	}
 }

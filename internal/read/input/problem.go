@@ -64,6 +64,9 @@ func (p *pass) checkFields() error {
 	return err
 }
 
+// rowUnit is that of a format in which every split knows how many rows come before it.
+const rowUnit = "row"
+
 // locate names a problem's file and row. A task that has not seen the start of
 // the file names the offset at which it began, and the row from there.
 func (p *pass) locate(at *problem) string {
@@ -75,6 +78,8 @@ func (p *pass) locate(at *problem) string {
 		split, stream := p.splits[index], p.started[index]
 		followsLast := index > 0 && p.splits[index-1].File == split.File && p.splits[index-1].End == split.Start
 		switch {
+		case stream.unit == rowUnit:
+			return fmt.Sprintf("%s, row %d", p.name(split), stream.above+row)
 		case p.Origin.Start == 0 && split.startsFile():
 			return fmt.Sprintf("%s:%d", p.name(split), stream.above+row)
 		case p.Origin.Start > 0 || !followsLast:

@@ -23,10 +23,12 @@ type Reading struct {
 	Origin    Origin
 	Progress  *atomic.Int64 // if set, counts the stored bytes read
 	Survey    *Survey
+	// TakesCodes says that the consumer of records deals with columns that are given as Codes.
+	TakesCodes bool
 
 	// What the driver has found out for tasks, each of which sees only a part.
 	Layout      *layout.Layout // of standard input
-	FieldsFound bool           // some JSON record has each field
+	FieldsFound bool           // some JSON record or Parquet file has each field
 }
 
 // An Origin is the split that Hadoop is feeding to standard input.
@@ -44,7 +46,10 @@ func (r *Reading) skipBad() int64 {
 
 // Records passes all good records to consume, a block at a time.
 func (r *Reading) Records(ctx context.Context, splits []Split, consume Consume) (record.Tally, error) {
-	return r.Blocks(ctx, splits, r.Parsing(consume))
+	tables := &parquetPass{Reading: r, ctx: ctx, consume: consume, splits: splits, finishers: make([]*finisher, max(r.Threads, 1))}
+	return r.readSplits(ctx, splits, r.Parsing(consume), func(split Split, s *source) (reader, error) {
+		return parquetReaders.newReader(tables, split, s)
+	})
 }
 
 // Work deals with one block of lines. A *message.Fault that it returns is a fault
@@ -53,6 +58,14 @@ type Work func(thread int, layout *layout.Layout, block *lines.Block) (record.Ta
 
 // Blocks passes the lines of splits to work.
 func (r *Reading) Blocks(ctx context.Context, splits []Split, work Work) (record.Tally, error) {
+	return r.readSplits(ctx, splits, work, func(split Split, s *source) (reader, error) {
+		s.close()
+		return nil, fmt.Errorf("%s: %w", r.name(split), ErrNoLines)
+	})
+}
+
+// readSplits passes lines to work, and leaves the files that have none to another reader.
+func (r *Reading) readSplits(ctx context.Context, splits []Split, work Work, readTable func(Split, *source) (reader, error)) (record.Tally, error) {
 	blocks := make([]lineBlock, max(r.Threads, 1))
 	for thread := range blocks {
 		blocks[thread] = lineBlock{thread: thread, hand: work}
@@ -61,6 +74,9 @@ func (r *Reading) Blocks(ctx context.Context, splits []Split, work Work) (record
 		source, err := r.open(split)
 		if err != nil {
 			return nil, err
+		}
+		if source.table != nil {
+			return readTable(split, source)
 		}
 		return lineReader{r, source, blocks}, nil
 	})

@@ -11,7 +11,9 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"unskew/internal/job"
 	"unskew/internal/message"
+	"unskew/internal/read/columnar"
 	"unskew/internal/read/layout"
 	"unskew/internal/read/lines"
 	"unskew/internal/read/record"
@@ -38,6 +40,7 @@ type source struct {
 	Description
 	stream  io.Reader
 	lines   *lines.Reader
+	table   columnar.File // in place of the two above
 	closers []io.Closer
 }
 
@@ -55,8 +58,8 @@ const (
 
 func (r *Reading) open(split Split) (*source, error) {
 	s, err := r.openStream(split)
-	if err != nil {
-		return nil, err
+	if err != nil || s.table != nil {
+		return s, err
 	}
 	if s.Codec != "" && split.File.Size > aheadSize/4 && !r.Sparing {
 		ahead, _ := readahead.NewReaderSize(s.stream, aheadBuffers, aheadSize) // it refuses only wrong sizes
@@ -77,17 +80,8 @@ func (r *Reading) open(split Split) (*source, error) {
 // openStream returns a source whose stream stands at the split's start or, in a
 // whole file, at its first record.
 func (r *Reading) openStream(split Split) (*source, error) {
-	file, err := split.File.Open(split.Start)
-	if err != nil {
-		return nil, err
-	}
-	s := &source{Description: Description{Layout: split.Layout}, stream: file, closers: []io.Closer{file}}
-	if r.Progress != nil {
-		s.stream = &countingReader{file, r.Progress}
-	}
-	if s.Layout == nil {
-		err = r.describe(split.File, s)
-	}
+	s := &source{Description: Description{Layout: split.Layout}}
+	err := r.start(split, s)
 	if err == nil {
 		err = r.Survey.add(split.File, r.name(split), s.Layout)
 	}
@@ -98,15 +92,53 @@ func (r *Reading) openStream(split Split) (*source, error) {
 	return s, nil
 }
 
+// start opens a split's file, and describes it unless the split does.
+func (r *Reading) start(split Split, s *source) (err error) {
+	isParquet := split.Layout != nil && split.Layout.Format == job.Parquet
+	if split.Layout == nil {
+		if isParquet, err = startsAsParquet(split.File); err != nil {
+			return err
+		}
+	}
+	if isParquet {
+		return r.openParquet(split.File, s, nil)
+	}
+	file, err := split.File.Open(split.Start)
+	if err != nil {
+		return err
+	}
+	s.stream, s.closers = file, []io.Closer{file}
+	if r.Progress != nil {
+		s.stream = &countingReader{file, r.Progress}
+	}
+	if s.Layout != nil {
+		return nil
+	}
+	return r.describe(split.File, s)
+}
+
 // describe decodes a file from its start, and reads on to its first record.
 func (r *Reading) describe(file files.File, s *source) error {
 	fromHadoop := file.Path == files.Stdin && r.Origin.File != ""
 	head := layout.Head{Name: r.name(Split{File: file}), Framed: fromHadoop, Midway: fromHadoop && r.Origin.Start > 0}
+	head.Partition = r.partitionOf(file)
 	if err := extend(&head, s.stream); err != nil {
 		return err
 	}
-	if err := s.decompress(&head); err != nil {
-		return err
+	if !r.isParquet(head) { // Parquet compresses its pages, whatever its name says
+		if err := s.decompress(&head); err != nil {
+			return err
+		}
+	}
+	switch {
+	case r.isParquet(head) && file.Size >= 0 && s.Codec == "":
+		return r.openParquet(file, s, nil)
+	case r.isParquet(head):
+		return r.openParquet(file, s, rejoin(head, 0, s.stream))
+	case r.expectsParquet(head.Name) && fromHadoop:
+		return errInStage(head.Name)
+	case r.expectsParquet(head.Name):
+		return errNotParquet(head.Name)
 	}
 	if r.Spec == nil {
 		s.Layout, s.stream = &layout.Layout{}, rejoin(head, 0, s.stream)

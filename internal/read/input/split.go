@@ -17,11 +17,21 @@ import (
 // A Split is a whole file or, if it has a Layout, a range of its bytes. The format
 // says which records a range owns. For lines those are the ones whose first byte
 // p has Start < p ≤ End, and the first record if Start is Layout.Body.
+// For Parquet they are the row groups whose first byte has Start ≤ p < End.
 type Split struct {
 	File       files.File
 	Start, End int64          `json:",omitempty"`
 	Layout     *layout.Layout `json:",omitempty"`
+	Sample     *Sample        `json:"-"` // if set, only these rows are read, of a whole Parquet file
 }
+
+// A Sample is some of a file's rows.
+type Sample struct {
+	Pieces []Piece // in order
+}
+
+// A Piece is a range of a file's rows, as fractions of them all.
+type Piece struct{ Start, End float64 }
 
 func (s Split) startsFile() bool { return s.Layout == nil || s.Start == s.Layout.Body }
 
@@ -45,8 +55,8 @@ func Whole(inputs []files.File) []Split {
 // A Cut says how to make splits.
 type Cut struct {
 	Size int64
-	// CSV says to cut CSV files too. That costs a pass over them, since only
-	// the bytes before a line break tell whether it is inside quotes.
+	// CSV says to cut CSV and Parquet files too, which threads can share whole. For CSV that
+	// costs a pass, since only the bytes before a line break tell whether it is inside quotes.
 	CSV bool
 }
 
@@ -75,8 +85,11 @@ func (r *Reading) planFile(ctx context.Context, file files.File, cut Cut) ([]Spl
 	}
 	defer source.close()
 	layout, size := source.Layout, cut.Size
-	if !source.Seekable() || layout.Quoted && !cut.CSV {
+	if !source.Seekable() || (layout.Quoted || source.table != nil) && !cut.CSV {
 		return []Split{{File: file}}, nil
+	}
+	if source.table != nil {
+		return cutRowGroups(file, source.table.RowGroups(), size), nil
 	}
 	starts := []int64{layout.Body}
 	if layout.Quoted {
@@ -96,7 +109,7 @@ func (r *Reading) planFile(ctx context.Context, file files.File, cut Cut) ([]Spl
 	}
 	splits := make([]Split, len(starts))
 	for i, end := range append(starts[1:len(starts):len(starts)], file.Size) {
-		splits[i] = Split{file, starts[i], end, layout}
+		splits[i] = Split{File: file, Start: starts[i], End: end, Layout: layout}
 	}
 	return splits, context.Cause(ctx)
 }

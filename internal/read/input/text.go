@@ -78,7 +78,6 @@ var foreignFormats = []struct {
 	{"PK\x03\x04", "", "a zip archive or a workbook; unpack it, or save it as CSV"},
 	{"\xd0\xcf\x11\xe0\xa1\xb1", "", "an Excel workbook or another Office file; save it as CSV"},
 	{"%PDF-", "obj", "a PDF document; " + exportIt},
-	{"PAR1\x15", "", "a Parquet file; " + exportIt},
 	{"PARE", "\x00\x00", "an encrypted Parquet file; " + exportIt},
 	{"ORC", "\x00", "an ORC file; " + exportIt},
 	{"Obj\x01", "avro.", "an Avro file; " + exportIt},

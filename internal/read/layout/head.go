@@ -10,6 +10,7 @@ import (
 	"unskew/internal/message"
 	"unskew/internal/read/lines"
 	"unskew/internal/read/record"
+	"unskew/internal/storage/hive"
 	"unskew/internal/value/scan"
 )
 
@@ -19,6 +20,8 @@ type Head struct {
 	Data   []byte
 	Whole  bool // nothing follows Data
 	Midway bool // Data is not the start of the file
+
+	Partition hive.Partition
 
 	// Framed says that Hadoop's line reader has been through Data, so that it has
 	// no byte order mark, and other tasks see the rest of the file.

@@ -9,22 +9,28 @@ import (
 	"unskew/internal/message"
 	"unskew/internal/read/lines"
 	"unskew/internal/read/record"
+	"unskew/internal/storage/hive"
 )
 
 // A Layout is how one file holds the columns of a record.Spec.
 type Layout struct {
 	Format job.Format
 	lines.Dialect
-	Columns []int `json:",omitempty"` // where each of the Stored fields is, from 0
+	Columns []int `json:",omitempty"` // where each of the Held fields is, from 0
 
 	// Literal lists the derived fields that are names in this file, and so are read as they stand.
 	Literal []job.Field `json:",omitempty"`
+
+	// Partition lists the file's directories that are columns. Shared are the job's fields
+	// among those that the file may hold too, and then must agree on.
+	Partition []hive.Column `json:",omitempty"`
+	Shared    []job.Field   `json:",omitempty"`
 
 	// Width, if set, is how many fields a row must have. If most rows differ from
 	// their header only in empty fields at the end of one, RowWidth is their width.
 	Width, RowWidth int `json:",omitempty"`
 
-	Names  [][]byte `json:",omitempty"` // the header's cells
+	Names  [][]byte `json:",omitempty"` // the header's cells, or Parquet's columns
 	Header []byte   `json:",omitempty"` // its line, as written
 	Body   int64    `json:",omitempty"` // the offset of the first record
 	Above  int      `json:",omitempty"` // how many lines come before it
@@ -77,6 +83,8 @@ func (l *Layout) Describe() string {
 		return "text parted at blanks"
 	case job.JSONL:
 		return "JSON lines"
+	case job.Parquet:
+		return "Parquet"
 	}
 	return "fields parted by " + message.Quote([]byte{l.Separator})
 }

@@ -31,6 +31,7 @@ type Batch struct {
 	dropped []bool      // by row
 	gaps    bool        // a row is dropped
 	numbers []decimal.Column
+	typed   []typed // by column
 
 	doubts   []doubt
 	selected []uint32 // by row, which one it is of the batch given to Select
@@ -40,7 +41,7 @@ type Batch struct {
 // NewBatch returns an empty Batch.
 func NewBatch(spec *Spec) *Batch {
 	columns := max(len(spec.Columns), 1)
-	return &Batch{Spec: spec, Columns: make([][]scan.Span, columns), numbers: make([]decimal.Column, columns)}
+	return &Batch{Spec: spec, Columns: make([][]scan.Span, columns), numbers: make([]decimal.Column, columns), typed: make([]typed, columns)}
 }
 
 // Start gives b a row for each place in a block, with fields yet to be set.
@@ -52,6 +53,7 @@ func (b *Batch) Start(data []byte, places []scan.Span) {
 	b.Data, b.places, b.gaps = data, places, false
 	b.Tally, b.Refusal, b.doubts = Tally{}, nil, b.doubts[:0]
 	b.Controls, b.Delimited, b.Height = false, false, nil
+	b.resetTyped()
 	b.dropped = slices.Grow(b.dropped[:0], len(places))[:len(places)]
 	for i, column := range b.Columns {
 		b.Columns[i] = slices.Grow(column[:0], len(places))[:len(places)]
@@ -124,6 +126,7 @@ func (b *Batch) Compact() {
 	if !b.gaps {
 		return
 	}
+	b.compactTyped()
 	for column := range b.Spec.Columns {
 		b.Columns[column] = b.withoutDropped(b.Columns[column][:0], b.Columns[column])
 	}

@@ -20,7 +20,8 @@ import (
 // the records in which one is bad.
 func (b *Batch) ParseNumbers() {
 	for column, use := range b.Spec.Columns {
-		if use.AsNumber {
+		if use.AsNumber && !b.typed[column].hasNumbers {
+			b.Spell(column)
 			b.parseNumbers(column)
 		}
 	}

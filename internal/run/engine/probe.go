@@ -79,6 +79,7 @@ func (d *Driver) describeStreams(ctx context.Context, source *plan.Source) error
 // takes one block. No task can tell a misspelt field from one that its split lacks.
 func (p probe) FindFields(source *plan.Source) (bool, error) {
 	var json []files.File
+	hasParquet := false // describing the files has shown that they have its fields
 	for _, in := range source.Inputs {
 		if in.Layout == nil {
 			return false, nil
@@ -86,6 +87,7 @@ func (p probe) FindFields(source *plan.Source) (bool, error) {
 		if in.Layout.Format == job.JSONL {
 			json = append(json, nearest(in))
 		}
+		hasParquet = hasParquet || in.Layout.Format == job.Parquet
 	}
 	reading := source.Reading
 	reading.Survey = nil
@@ -105,7 +107,7 @@ func (p probe) FindFields(source *plan.Source) (bool, error) {
 	if errors.Is(err, errEnough) {
 		return true, nil
 	}
-	return false, err
+	return hasParquet && err == nil, err
 }
 
 var errEnough = errors.New("enough has been read")

@@ -5,6 +5,8 @@ import (
 	"io/fs"
 	"os"
 	"slices"
+
+	"unskew/internal/storage/hive"
 )
 
 // A Listing is what the inputs of a command name.
@@ -13,6 +15,7 @@ type Listing struct {
 	// Repeats holds the other names by which some of Files were reached.
 	Repeats []Repeat
 
+	rulesOut func(hive.Partition) bool
 	places   map[reach]int     // in Files
 	dirs     map[fileID]string // all that were entered, with a name for each
 	entered  map[reach]bool
@@ -52,7 +55,13 @@ func List(inputs []string) ([]File, error) {
 // An input that names nothing is an error that matches fs.ErrNotExist. Files
 // that are being copied, and the output of an unfinished job, are refused.
 func NewListing(inputs []string) (*Listing, error) {
-	l := &Listing{places: map[reach]int{}, dirs: map[fileID]string{}, entered: map[reach]bool{}, finished: map[string]bool{}}
+	return NewListingWithout(inputs, func(hive.Partition) bool { return false })
+}
+
+// NewListingWithout is NewListing for a job that has no use for some partitions. It
+// neither enters their directories nor opens their files.
+func NewListingWithout(inputs []string, rulesOut func(hive.Partition) bool) (*Listing, error) {
+	l := &Listing{rulesOut: rulesOut, places: map[reach]int{}, dirs: map[fileID]string{}, entered: map[reach]bool{}, finished: map[string]bool{}}
 	rounds := map[string]int{}
 	for _, input := range inputs {
 		entries, isPattern, err := find(input)
@@ -63,6 +72,9 @@ func NewListing(inputs []string) (*Listing, error) {
 			l.patterns = append(l.patterns, input)
 		}
 		for _, entry := range entries {
+			if l.skips(entry) {
+				continue
+			}
 			if err := l.checkFinished(entry); err != nil {
 				return nil, err
 			}
@@ -136,6 +148,19 @@ func holds(entries []Entry, name string) bool {
 	return slices.ContainsFunc(entries, func(e Entry) bool { return e.Name() == name })
 }
 
+// skips reports whether an entry is ruled out. A directory goes by its own name,
+// since one further down may have the same name as one above it.
+func (l *Listing) skips(entry Entry) bool {
+	if !entry.IsDir {
+		return l.rulesOut(hive.Of(entry.Path))
+	}
+	ruledOut := l.rulesOut(hive.Of(entry.Name() + "/"))
+	if ruledOut {
+		l.dirs[entry.id()] = entry.Path // no output may replace it
+	}
+	return ruledOut
+}
+
 // add lists an entry, which the user has either named or left to be found.
 func (l *Listing) add(entry Entry, round int, named bool) error {
 	at := reach{entry.id(), round}
@@ -152,6 +177,9 @@ func (l *Listing) add(entry Entry, round int, named bool) error {
 	}
 	holdsFiles := slices.ContainsFunc(children, func(child Entry) bool { return !child.IsDir })
 	for _, child := range children {
+		if l.skips(child) {
+			continue
+		}
 		if holdsFiles && child.IsDir && exists(Join(child.Path, ManifestName)) {
 			return fmt.Errorf("%s is an output of unskew, and would count as data with the files beside it; move it away, or name the inputs one by one", child.Path)
 		}
