@@ -59,17 +59,37 @@ func (o *output) writePart(dir string, index int, records record.Source) (count 
 	if err := files.MkdirAll(dir); err != nil {
 		return 0, err
 	}
-	name := files.Join(dir, fmt.Sprintf("part-%05d%s", index, o.suffix))
-	file, err := files.Create(name)
-	if err != nil {
-		return 0, err
+	part := &part{name: files.Join(dir, fmt.Sprintf("part-%05d%s", index, o.suffix))}
+	if !o.lazy {
+		if part.file, err = files.Create(part.name); err != nil {
+			return 0, err
+		}
 	}
-	var written record.Tally
-	err = o.compress(file, written.Source(records))
-	if err = cmp.Or(err, file.Close()); err == nil && o.lazy && written.N == 0 {
-		err = files.RemoveAll(name)
+	err = o.compress(part, part.records.Source(records))
+	if part.file != nil {
+		err = cmp.Or(err, part.file.Close())
 	}
-	return written.N, err
+	return part.records.N, err
+}
+
+// A part that is lazy has no file until it has a record (LazyOutputFormat), so a
+// task's process may write one of that name itself.
+type part struct {
+	name    string
+	records record.Tally
+	file    io.WriteCloser
+}
+
+func (p *part) Write(text []byte) (_ int, err error) {
+	if p.file == nil && p.records.N == 0 { // what a codec writes for nothing
+		return len(text), nil
+	}
+	if p.file == nil {
+		if p.file, err = files.Create(p.name); err != nil {
+			return 0, err
+		}
+	}
+	return p.file.Write(text)
 }
 
 func (o *output) compress(file io.Writer, records record.Source) (err error) {

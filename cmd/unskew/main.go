@@ -15,7 +15,7 @@ func main() {
 		Usage:     "exact totals for skewed data, with even reducers",
 		UsageText: "unskew run sales.csv --key country --agg count --agg sum:amount\nunskew COMMAND --help",
 		Commands: append([]*cli.Command{
-			runCommand(), analyzeCommand(), streamingCommand(), mergeCommand(), genCommand(), demoCommand(), completionCommand(),
+			runCommand(), joinCommand(), analyzeCommand(), streamingCommand(), mergeCommand(), genCommand(), demoCommand(), completionCommand(),
 		}, stepCommands()...),
 		Action: func(c *cli.Context) error {
 			if c.Args().Present() {

@@ -43,9 +43,7 @@ func noteNoInput(run *engine.Run, records int64) {
 }
 
 func noteDropped(run *engine.Run, tally record.Tally) {
-	if note := run.Inputs[0].Reading.Survey.Note(); note != "" {
-		run.Notef("%s", note)
-	}
+	noteLayouts(run)
 	if tally.Blank > 0 {
 		run.Notef("dropped %d blank line(s); --keep-blank counts them under the empty key", tally.Blank)
 	}
@@ -54,5 +52,13 @@ func noteDropped(run *engine.Run, tally record.Tally) {
 	}
 	if tally.Bad > 0 {
 		run.Notef("skipped %d bad record(s)", tally.Bad)
+	}
+}
+
+func noteLayouts(run *engine.Run) {
+	for _, in := range run.Inputs {
+		if note := in.Reading.Survey.Note(); note != "" {
+			run.Notef("%s", note)
+		}
 	}
 }

@@ -18,7 +18,6 @@ import (
 	"unskew/internal/run/engine"
 	"unskew/internal/run/plan"
 	"unskew/internal/storage/files"
-	"unskew/internal/value/aggregate"
 )
 
 // Each job is run and pasted. At the size of 1 byte, every input is big and no parts are small.
@@ -107,19 +106,6 @@ func checkPlan(t *testing.T, asked job.Job, extend func(*plan.Plan), want string
 			t.Errorf("with DryRun=%t: got %q, want %q", asked.DryRun, got, want)
 		}
 	}
-}
-
-func TestAPlanHoldsTwoSources(t *testing.T) {
-	t.Parallel()
-	dir := t.TempDir()
-	shell(t, `cd "$1"; printf 'a 1.5\nb ?\n' | tr ' ' '|' >left; printf 'k;n\na;1.000,25\nb;2\n' >right`, dir)
-	asked := job.New()
-	asked.Sources = []job.Source{
-		{Inputs: []string{dir + "/left"}, Delimiter: '|', Header: job.NoHeader, Nulls: []string{"?"}},
-		{Inputs: []string{dir + "/right"}, Delimiter: ';', Header: job.HasHeader, DecimalMark: ','},
-	}
-	asked.Query.Aggregates = []job.Aggregate{{Kind: aggregate.Sum, Field: "2"}}
-	checkPlan(t, asked, func(*plan.Plan) {}, "a\t1001.75\nb\t2\n")
 }
 
 func TestAPlanShipsWhatAStepHasSampled(t *testing.T) {

@@ -14,7 +14,7 @@ import (
 	"unskew/internal/run/plan"
 )
 
-const runFlags = job.AllFlags &^ job.NameFlag
+const runFlags = job.AllFlags &^ (job.NameFlag | job.JoinFlags | job.StrategyFlag)
 
 func runCommand() *cli.Command {
 	return &cli.Command{
@@ -60,7 +60,9 @@ func runJob(c *cli.Context) error {
 }
 
 func execute(ctx context.Context, run *engine.Run) (record.Tally, error) {
-	if run.Engine == job.Direct {
+	if run.Engine == job.Direct && run.IsJoin() {
+		return engine.DirectJoin(ctx, run)
+	} else if run.Engine == job.Direct {
 		return engine.Direct(ctx, run)
 	}
 	runner, err := newRunner(ctx, run)

@@ -30,6 +30,10 @@ func stepCommands() []*cli.Command {
 		{Name: plan.ReduceOwn, Usage: "run a reducer on keys without their salts", Flags: reduceOwnFlags(), Before: needWords, Action: reduceOwn},
 		{Name: plan.SampleOwn, Usage: "try a job on a sample, and store the table of its keys", Flags: command.Flags(plan.OwnRunFlags), Before: needWords, Action: withOwnRun(plan.OwnRun.Sample)},
 		{Name: plan.ReviewOwn, Usage: "fail if splitting a job's keys has changed the answer", Flags: command.Flags(plan.OwnRunFlags), Before: needWords, Action: withOwnRun(plan.OwnRun.Review)},
+		{Name: plan.SampleJoin, Usage: "sample the sides of a join, and store the table of its keys", Flags: command.Flags(plan.JoinSamplingFlags), Before: needWords, Action: sampleJoin},
+		{Name: plan.MapJoin, Usage: "join the byte ranges that standard input names to a whole side, or send them to reducers", Flags: command.Flags(joinTaskFlags), Action: asJoinTask(mapJoin)},
+		{Name: plan.ReduceJoin, Usage: "join the rows that a reducer is sent", Flags: command.Flags(joinTaskFlags), Action: asJoinTask(reduceJoin)},
+		{Name: plan.Concat, Usage: "print the parts of a join, or copy them", Flags: command.Flags(deliveryFlags), Before: needWords, Action: delivering(concat)},
 		{Name: plan.Unescape, Usage: "run a command whose words are escaped as in a URL", SkipFlagParsing: true, Before: needWords, Action: unescape},
 		{Name: plan.Decompress, Usage: "print the text of a file that Hadoop would not decompress", Before: needWords, Action: decompress},
 		{Name: plan.KeepBOM, Usage: "keep the next job from dropping the start of a part's first key", Before: needWords, Action: keepBOM},
@@ -106,12 +110,16 @@ func withOwnRun(step func(plan.OwnRun, context.Context, string, plan.Notef) erro
 		if err != nil {
 			return err
 		}
-		var notes engine.Run
-		if !asked.Quiet {
-			notes.Log = os.Stderr
-		}
-		return step(run, c.Context, c.Args().First(), notes.Notef)
+		return step(run, c.Context, c.Args().First(), notesOf(asked))
 	}
+}
+
+func notesOf(asked job.Job) plan.Notef {
+	var notes engine.Run
+	if !asked.Quiet {
+		notes.Log = os.Stderr
+	}
+	return notes.Notef
 }
 
 func partsSize(c *cli.Context) error {
@@ -153,6 +161,8 @@ func delivering(step func(*cli.Context, *engine.Run) error) cli.ActionFunc {
 func checkOutput(_ *cli.Context, run *engine.Run) error { return run.Claim() }
 
 func collect(c *cli.Context, run *engine.Run) error { return run.Collect(c.Context, c.Args().First()) }
+
+func concat(c *cli.Context, run *engine.Run) error { return run.Concat(c.Context, c.Args().First()) }
 
 func publish(c *cli.Context, run *engine.Run) error {
 	if run.Output.Dir == "" {

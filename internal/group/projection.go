@@ -109,44 +109,10 @@ func (p *projection) flatKeys(records *record.Batch) []scan.Span {
 		return records.Columns[p.keyColumns[0]]
 	}
 	p.keys = resize(p.keys, records.Len())
-	if records.Controls || !records.Delimited || !p.joinInPlace(records) {
-		p.copyKeys(records)
+	if records.Controls {
+		records.CopyJoined(p.keys, p.keyColumns, key.Separator, key.Flatten)
+	} else if !records.JoinInPlace(p.keys, p.keyColumns, key.Separator) {
+		records.CopyJoined(p.keys, p.keyColumns, key.Separator, nil)
 	}
 	return p.keys
-}
-
-// joinInPlace makes keys of columns that stand side by side, by turning the
-// delimiters between them into separators. It reports false if they do not.
-func (p *projection) joinInPlace(records *record.Batch) bool {
-	data, keys := records.Data, p.keys
-	copy(keys, records.Columns[p.keyColumns[0]])
-	for _, column := range p.keyColumns[1:] {
-		for row, field := range records.Columns[column][:len(keys)] {
-			end := keys[row].End
-			if field.Start != end+1 || end == 0 { // 0: the empty field of a blank line
-				return false
-			}
-			data[end], keys[row].End = key.Separator, field.End
-		}
-	}
-	return true
-}
-
-func (p *projection) copyKeys(records *record.Batch) {
-	data := records.Data
-	for row := range p.keys {
-		start := len(data)
-		for i, column := range p.keyColumns {
-			if i > 0 {
-				data = append(data, key.Separator)
-			}
-			if field := records.Columns[column][row]; records.Controls {
-				data = key.Flatten(data, field.In(data))
-			} else {
-				data = scan.Append(data, records.Data, field)
-			}
-		}
-		p.keys[row] = scan.Span{Start: uint32(start), End: uint32(len(data))}
-	}
-	records.Data = scan.Padded(data)
 }

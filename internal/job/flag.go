@@ -24,6 +24,8 @@ type Group uint
 const (
 	ReadingFlags  Group = 1 << iota // how a source holds its records
 	QueryFlags                      // which rows to make of them
+	JoinFlags                       // how two sources make rows
+	StrategyFlag                    // how Streaming jobs join them
 	ProgramFlags                    // a user's own job
 	EngineFlag                      // who runs the job
 	ReducersFlag                    // how many reducers it has
@@ -37,7 +39,7 @@ const (
 	ProcessFlags                    // for the user's own process
 	MemoryFlag                      // for every process
 
-	StreamingFlags = ReducersFlag | PlanFlags | SaltFlags | PropertyFlags
+	StreamingFlags = StrategyFlag | ReducersFlag | PlanFlags | SaltFlags | PropertyFlags
 	AllFlags       = ^Group(0)
 )
 
@@ -75,13 +77,20 @@ func Parse(given Values, inputs ...string) (Job, error) {
 			return j, fmt.Errorf("%s %w", f, err)
 		}
 	}
-	return j, j.validate()
+	if err := j.validate(); err != nil || !j.IsJoin() {
+		return j, err
+	}
+	err := j.parseJoin(given)
+	return j, err
 }
 
 // Values returns the flags of g in which j differs from New. ReadingFlags are
 // those of its first source; Source.Values has any other's.
 func (j Job) Values(g Group) Values {
 	values, plain := Values{}, New()
+	if j.IsJoin() { // which groups only if it is asked to
+		plain.Query = Query{}
+	}
 	for _, f := range g.Flags() {
 		if texts := f.get(&j); len(texts) > 0 && !slices.Equal(texts, f.get(&plain)) {
 			values[f.Name] = texts

@@ -17,6 +17,7 @@ import (
 // A Job is all that the user asked for. A number that is 0 leaves the choice to us.
 type Job struct {
 	Sources  []Source
+	Join     Join
 	Query    Query
 	Programs Programs // if given, they take the place of Query
 	Output   Output

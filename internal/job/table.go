@@ -2,6 +2,7 @@ package job
 
 import (
 	"math"
+	"slices"
 	"strings"
 
 	"unskew/internal/hadoop/partition"
@@ -27,7 +28,9 @@ var (
 )
 
 // flags has a flag for each field of a Job but its inputs. A test fails if one is missing.
-var flags = []Flag{
+var flags = slices.Concat(joinFlags, otherFlags)
+
+var otherFlags = []Flag{
 	{Name: "format", Group: ReadingFlags, Default: "by the file's name, else by its first rows",
 		Usage:   "the `FORMAT`: text (fields part at blanks), tsv, csv, jsonl or weblog (Apache and nginx)",
 		binding: one(formats, func(j *Job) *Format { return &j.Sources[0].Format })},
@@ -54,7 +57,7 @@ var flags = []Flag{
 		binding: many(fields, func(j *Job) *[]Field { return &j.Query.Keys })},
 	{Name: "words", Group: QueryFlags, Excludes: "key",
 		Usage:   "every field is a key: word count",
-		binding: switchOf(func(j *Job) { j.Query.Keys = nil }, func(j *Job) bool { return len(j.Query.Keys) == 0 })},
+		binding: switchOf(func(j *Job) { j.Query.Keys = nil }, func(j *Job) bool { return len(j.Query.Keys) == 0 && j.Query.Groups() })},
 	{Name: "agg", Group: QueryFlags, Default: "count",
 		Usage:   "the result `A`: count, sum:F, min:F, max:F, mean:F or distinct:F; repeat for more",
 		binding: many(aggregates, func(j *Job) *[]Aggregate { return &j.Query.Aggregates })},

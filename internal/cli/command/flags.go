@@ -37,6 +37,8 @@ func heading(group job.Group) string {
 	switch {
 	case group&(job.ReadingFlags|job.QueryFlags) != 0:
 		return "Reading records:"
+	case group&job.JoinFlags != 0:
+		return "Joining:"
 	case group&(job.DirFlags|job.RowFlags|job.StatsFlag) != 0:
 		return "Results:"
 	case group&job.StreamingFlags != 0:

@@ -94,12 +94,12 @@ func (s *Survey) Note() string {
 	}
 }
 
-// Describe reads the start of each file. Streams are left alone, and get a
-// Description with no Layout.
+// Describe reads the start of each file. A stream that is not recorded is left
+// alone, and gets a Description with no Layout.
 func (r *Reading) Describe(ctx context.Context, inputs []files.File) ([]Description, error) {
 	descriptions := make([]Description, len(inputs))
 	err := forEach(ctx, len(inputs), func(i int) error {
-		if inputs[i].Size < 0 {
+		if !inputs[i].Rereadable() {
 			return nil
 		}
 		s, err := r.openStream(Split{File: inputs[i]})

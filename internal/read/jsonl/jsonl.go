@@ -70,7 +70,11 @@ func (p *Parser) textOf(line, column int, value scan.Span) scan.Span {
 			return text
 		}
 		b.Controls = true
+		b.Data = append(b.Data, '"') // for IsString
 		return b.Rewrite(unescape(b.Data, text.In(data)))
+	case (first == '{' || first == '[') && b.Spec.Nested:
+		b.Controls = true // a tab may stand inside
+		return value
 	case first == '{' || first == '[':
 		b.RejectField(line, column, func() *message.Fault { return nestedFault(b.Spec.Columns[column].Field, value.In(data)) })
 	case first != 'n':

@@ -50,6 +50,7 @@ func (p *node) child(name string) *node {
 // that is not valid. None passes the line's end, which fits no rule.
 type walker struct {
 	root      node
+	learns    bool        // each name at the top is added to root
 	found     []scan.Span // by field; End is 0 if it is absent
 	escapes   bool        // a string in the line has a backslash
 	tooDeep   bool
@@ -202,6 +203,10 @@ func (w *walker) member(path *node, name []byte) *node {
 			w.forget(child)
 			return child
 		}
+	}
+	if w.learns && path == &w.root {
+		path.child(string(name))
+		return nil
 	}
 	for _, child := range path.children {
 		if len(child.name) == len(name) && strings.EqualFold(child.name, string(name)) {

@@ -23,7 +23,7 @@ func IsNamedParquet(name string) bool {
 // OfParquet returns the layout of a Parquet file with those columns.
 func OfParquet(spec *record.Spec, names [][]byte, partition hive.Partition) (*Layout, error) {
 	if spec.Words() {
-		return nil, fmt.Errorf("a Parquet file has columns and no words; name one with --key: %s", list(names))
+		return nil, fmt.Errorf("a Parquet file has columns and no words; name one with --key: %s", List(names))
 	}
 	index := indexNames(names)
 	l, err := placeFields(spec, partition, func(field job.Field) (bool, error) { return index.find(field) != nil, nil })
@@ -65,7 +65,7 @@ func (l *Layout) Lacks(spec *record.Spec) (fields []job.Field) {
 
 // NoColumn is the error for a field that none of a table's files has. L is the layout of one of them.
 func (l *Layout) NoColumn(field job.Field) error {
-	cause := fmt.Sprintf("there is no column %q in this file or any other; its columns are %s", field, list(l.Names))
+	cause := fmt.Sprintf("there is no column %q in this file or any other; its columns are %s", field, List(l.Names))
 	for _, column := range l.Partition {
 		cause += ", " + message.Quote(column.Name)
 	}

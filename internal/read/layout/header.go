@@ -316,7 +316,7 @@ func (s sniffer) locate(header row, layout *Layout) error {
 		} else if len(header.cells) == 1 || layout.Format == job.Text {
 			cure += ", or say how fields are parted with --format and --delimiter"
 		}
-		return header.fault(fmt.Sprintf("there is no column %q; the columns are %s", field, list(header.cells)), cure)
+		return header.fault(fmt.Sprintf("there is no column %q; the columns are %s", field, List(header.cells)), cure)
 	}
 	return nil
 }
@@ -344,8 +344,8 @@ func (x nameIndex) find(field job.Field) []int {
 	return x.folded[strings.ToLower(name)]
 }
 
-// list shows the names of columns.
-func list(names [][]byte) string {
+// List shows the names of columns.
+func List(names [][]byte) string {
 	var shown []string
 	for i, name := range names[:min(len(names), message.MostListed)] {
 		shown = append(shown, fmt.Sprintf("%d %s", i+1, message.Quote(name)))

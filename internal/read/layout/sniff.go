@@ -31,6 +31,9 @@ func Sniff(spec *record.Spec, head Head) (_ *Layout, err error) {
 		return nil, err
 	}
 	layout.Literal = literal
+	if spec.Width > 0 && (layout.Names == nil || layout.Format == job.Text) {
+		layout.Width = spec.Width
+	}
 	return layout, nil
 }
 

@@ -22,7 +22,7 @@ func (s sniffer) weblogLayout(head Head) (*Layout, error) {
 		}
 		found := indexNames(weblog.Names).find(field)
 		if found == nil {
-			return nil, fmt.Errorf("a web log has no field %q; its fields are %s", field, list(weblog.Names))
+			return nil, fmt.Errorf("a web log has no field %q; its fields are %s", field, List(weblog.Names))
 		}
 		layout.Columns[i] = found[0]
 	}

@@ -21,6 +21,10 @@ type Spec struct {
 	Columns []job.Use // none: a batch has one column, with each field as a row of its own
 	Where   []job.Filter
 
+	// For a reader that wants whole records.
+	Width  int  // if set, a row with more fields is bad, since those would be lost
+	Nested bool // an object or an array in JSON is taken as its text
+
 	filtersFollow bool // it is from Stored, for a Spec with filters
 }
 
@@ -34,7 +38,7 @@ func SpecOf(source job.Source, query job.Query) *Spec {
 // there are none, that is s itself. IsColumn says whether the file has a column
 // with a derived field's name.
 func (s *Spec) Stored(isColumn func(job.Field) bool) *Spec {
-	stored := &Spec{Source: s.Source, filtersFollow: len(s.Where) > 0}
+	stored := &Spec{Source: s.Source, Width: s.Width, Nested: s.Nested, filtersFollow: len(s.Where) > 0}
 	plain := !stored.filtersFollow
 	add := func(use job.Use) {
 		if base, calls := use.Field.Derivation(isColumn); calls != nil {

@@ -3,6 +3,7 @@ package text
 
 import (
 	"bytes"
+	"fmt"
 	"slices"
 
 	"unskew/internal/message"
@@ -30,6 +31,9 @@ func (p *Parser) Parse(layout *layout.Layout, block *lines.Block, b *record.Batc
 		p.findWords()
 	} else {
 		p.findFields()
+	}
+	if layout.Width > 0 {
+		p.rejectWide()
 	}
 }
 
@@ -70,6 +74,18 @@ func (p *Parser) findFields() {
 				column[row] = scan.Span{}
 				p.lacks(row, i)
 			}
+		}
+	}
+}
+
+// rejectWide rejects the lines that have more words than the layout's Width.
+func (p *Parser) rejectWide() {
+	for row, line := range p.block.Lines {
+		if words := p.mask.Count(int(line.Start), int(line.End)+1) / 2; words > p.layout.Width {
+			p.batch.Reject(row, func() *message.Fault {
+				return &message.Fault{Cause: fmt.Sprintf("%s has %d word(s) where the first row has %d", message.Quote(p.block.Line(row)), words, p.layout.Width),
+					Cure: "name the fields to print with --select, or say how fields are parted with --format"}
+			})
 		}
 	}
 }

@@ -48,12 +48,12 @@ func (r *Run) deliver(work func() error) error {
 }
 
 // writeManifest says in the output directory what its parts hold.
-func (r *Run) writeManifest(query manifest.Query) error {
+func (r *Run) writeManifest(described manifest.Manifest) error {
 	if r.out == nil {
 		return nil
 	}
 	return r.writePart(files.ManifestName, func(w io.Writer) error {
-		_, err := io.WriteString(w, manifest.New(query, r.Output.Rows).Text())
+		_, err := io.WriteString(w, described.Text())
 		return err
 	})
 }

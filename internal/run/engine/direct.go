@@ -6,9 +6,10 @@ import (
 
 	"unskew/internal/group"
 	"unskew/internal/output"
+	"unskew/internal/read/input"
 	"unskew/internal/read/record"
+	"unskew/internal/run/plan"
 	"unskew/internal/storage/files"
-	"unskew/internal/storage/manifest"
 )
 
 // Direct runs a job in this process. It needs no salts: its threads share the
@@ -20,14 +21,14 @@ func Direct(ctx context.Context, r *Run) (tally record.Tally, err error) {
 		totals := group.New(ctx, r.Query.Shape(), threads, r.Budget)
 		defer totals.Close()
 		for _, in := range r.Inputs {
-			read, err := r.aggregate(ctx, in, threads, totals)
+			read, err := r.read(ctx, in, threads, "read", group.Projecting(r.Query, threads, totals.Add))
 			if err != nil {
 				return err
 			}
 			tally.Add(read)
 		}
 		r.Progress.Show(func() string { return "sorting and writing the keys" })
-		if err := r.writeManifest(manifest.QueryOf(r.Job)); err != nil {
+		if err := r.writeManifest(plan.ManifestOf(r.Job, nil)); err != nil {
 			return err
 		}
 		return r.writePart(files.FirstPart, func(w io.Writer) error { return output.Write(w, totals, r.rows(r.Query.Names())) })
@@ -35,14 +36,14 @@ func Direct(ctx context.Context, r *Run) (tally record.Tally, err error) {
 	return tally, err
 }
 
-// aggregate adds the records of in to totals.
-func (r *Run) aggregate(ctx context.Context, in Input, threads int, totals *group.Totals) (record.Tally, error) {
+// read passes on the records of in, and shows its progress under a verb.
+func (r *Run) read(ctx context.Context, in Input, threads int, verb string, consume input.Consume) (record.Tally, error) {
 	splits, err := in.Splits(ctx, in.Reading.Spec)
 	if err != nil {
 		return record.Tally{}, err
 	}
 	reading := in.Reading
 	reading.Threads = threads
-	reading.Progress = r.Progress.ShowBytes("read", files.TotalSize(in.Files))
-	return reading.Records(ctx, splits, group.Projecting(r.Query, threads, totals.Add))
+	reading.Progress = r.Progress.ShowBytes(verb, files.TotalSize(in.Files))
+	return reading.Records(ctx, splits, consume)
 }

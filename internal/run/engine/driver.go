@@ -11,6 +11,7 @@ import (
 	"sync/atomic"
 
 	"unskew/internal/hadoop/task"
+	"unskew/internal/join"
 	"unskew/internal/read/record"
 	"unskew/internal/run/plan"
 	"unskew/internal/stage"
@@ -51,7 +52,7 @@ func (d *Driver) Begin(ctx context.Context) (*plan.Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &plan.Request{Job: d.Job, Site: d.Runner.site()}
+	r := &plan.Request{Job: d.Job, Site: d.Runner.site(), Joining: d.Joining, WorkDir: workDir}
 	r.Scratch = plan.Absolute(r.Scratch, workDir)
 	if r.Output.Dir != "" {
 		r.Output.Dir = plan.Absolute(r.Output.Dir, workDir)
@@ -74,7 +75,7 @@ func (d *Driver) Begin(ctx context.Context) (*plan.Plan, error) {
 		if err != nil {
 			return nil, err
 		}
-		r.Place(in.Reading, in.Files, descriptions, workDir)
+		r.Place(in.Reading, in.Files, descriptions)
 	}
 	return plan.Begin(r), nil
 }
@@ -170,20 +171,23 @@ func (d *Driver) Submit(ctx context.Context, job plan.Job) (map[string]int64, er
 		return nil, err
 	}
 	framework, ours := result.Counters[local.FrameworkGroup], result.Counters[task.Group]
-	switch job.Reducers {
-	case 0:
+	switch {
+	case job.Reducers == 0:
 		result.ReducerRecords = []int64{}
-	case 1:
+	case job.Reducers == 1 && !job.Reports:
 		result.ReducerRecords = []int64{framework[reduceInputRecords]}
 	}
 	d.ran = append(d.ran, result)
+	d.joined.Add(join.ReportOf(ours))
 	if !d.isOwn() {
 		d.tally.Add(record.Tally{Records: ours[task.Records], Blank: ours[task.BlankLines], Bad: ours[task.BadRecords], Filtered: ours[task.Filtered]})
 	} else if len(d.ran) == 1 {
 		d.tally.Records = framework[mapInputRecords]
 	}
-	if len(result.ReducerRecords) > 1 {
-		d.Notef("%s: %s", job.Name, describeLoads(result.ReducerRecords))
+	if len(result.ReducerRecords) > 1 && job.Reports && d.IsJoin() {
+		d.Notef("%s: %s", job.Name, describeLoads(result.ReducerRecords, "input row"))
+	} else if len(result.ReducerRecords) > 1 {
+		d.Notef("%s: %s", job.Name, describeLoads(result.ReducerRecords, "line"))
 	}
 	if counters := describeCounters(result.Counters); d.isOwn() && counters != "" {
 		d.Notef("%s: your counters:%s", job.Name, counters)

@@ -63,7 +63,7 @@ func (r *Run) merge(ctx context.Context, partials []files.File, query manifest.Q
 		if report.Lines > 0 {
 			query.SetShape(report.Shape)
 		}
-		return r.writeManifest(query)
+		return r.writeManifest(manifest.New(query, r.Output.Rows))
 	})
 	return report.Lines, err
 }
@@ -85,6 +85,26 @@ func (r *Run) Collect(ctx context.Context, dir string) error {
 			}
 		}
 		return nil
+	})
+}
+
+// Concat delivers the parts in dir, which hold joined rows: to the output directory with
+// their manifest, or else to Stdout one after the other. The caller must Release.
+func (r *Run) Concat(ctx context.Context, dir string) error {
+	parts, err := files.Parts(dir)
+	if err != nil {
+		return err
+	}
+	return r.deliver(func() error {
+		for _, part := range parts {
+			if err := r.copyPart(ctx, part); err != nil {
+				return err
+			}
+		}
+		if r.out == nil {
+			return nil
+		}
+		return r.writePart(files.ManifestName, func(w io.Writer) error { return transfer.CopyStored(ctx, w, files.Join(dir, files.ManifestName)) })
 	})
 }
 

@@ -10,24 +10,29 @@ import (
 
 	"unskew/internal/cli/progress"
 	"unskew/internal/job"
+	"unskew/internal/join"
 	"unskew/internal/message"
 	"unskew/internal/read/input"
 	"unskew/internal/read/record"
+	"unskew/internal/run/plan"
 	"unskew/internal/storage/files"
 )
 
 // A Run is a job whose inputs have been listed, in the process that runs it.
 type Run struct {
 	job.Job
-	Inputs []Input // one for each of its Sources
-	Budget int64   // of memory, for this process
+	Inputs  []Input       // one for each of its Sources
+	Joining *plan.Joining // if it is a join
+	Budget  int64         // of memory, for this process
 
 	Stdout   io.Writer // takes the rows if there is no output directory
 	Log      io.Writer // takes the notes, if it is set
 	Progress *progress.Line
 
-	out *files.Output // the output directory, once it is claimed
-	ran []JobStats
+	out      *files.Output // the output directory, once it is claimed
+	ran      []JobStats
+	joined   join.Report
+	examples [2]string // a key of each side of a join
 }
 
 // An Input is the files of one source, and how to go through them.

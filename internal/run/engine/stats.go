@@ -22,6 +22,7 @@ type Stats struct {
 	Filtered int64      `json:"records_filtered"`
 	Skipped  int64      `json:"records_skipped"`
 	Blank    int64      `json:"blank_lines"`
+	Join     *JoinStats `json:"join,omitempty"`
 	Jobs     []JobStats `json:"jobs"`
 }
 
@@ -40,19 +41,19 @@ const (
 
 // Stats returns the figures of a job that has run, and has read tally.
 func (r *Run) Stats(tally record.Tally) Stats {
-	return Stats{Read: tally.Read(), Filtered: tally.Filtered, Skipped: tally.Bad, Blank: tally.Blank, Jobs: append([]JobStats{}, r.ran...)}
+	return Stats{Read: tally.Read(), Filtered: tally.Filtered, Skipped: tally.Bad, Blank: tally.Blank, Join: r.joinStats(), Jobs: append([]JobStats{}, r.ran...)}
 }
 
-func describeLoads(loads []int64) string {
+func describeLoads(loads []int64, unit string) string {
 	const mostListed = 12
 	if most := slices.Max(loads); most < salt.MinLines { // too few for their ratio to matter
-		return fmt.Sprintf("the busiest of %d reducers had only %d line(s)", len(loads), most)
+		return fmt.Sprintf("the busiest of %d reducers had only %d %s(s)", len(loads), most, unit)
 	}
 	text := fmt.Sprintf("the busiest of %d reducers had %.2f times the mean", len(loads), partition.Imbalance(loads))
 	if len(loads) > mostListed {
-		return fmt.Sprintf("%s (from %s to %s lines)", text, chart.Number(slices.Min(loads)), chart.Number(slices.Max(loads)))
+		return fmt.Sprintf("%s (from %s to %s %ss)", text, chart.Number(slices.Min(loads)), chart.Number(slices.Max(loads)), unit)
 	}
-	return fmt.Sprintf("%s (lines: %s)", text, strings.Trim(fmt.Sprint(loads), "[]"))
+	return fmt.Sprintf("%s (%ss: %s)", text, unit, strings.Trim(fmt.Sprint(loads), "[]"))
 }
 
 // hadoopsGroups hold the counters of Hadoop itself.

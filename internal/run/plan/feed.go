@@ -26,18 +26,16 @@ const maxTasks = 100_000
 // planInput gives the first job its input, and our mapper for that. It returns
 // the content of the file of ranges, if the job reads one.
 func (p *Plan) planInput(first *Job, probe Probe) (ranges string, err error) {
-	if p.SplitSize > 0 && p.size()/p.SplitSize > maxTasks {
-		return "", fmt.Errorf("--split-size would make more than the limit of %d tasks; give at least %d", maxTasks, ceilDiv(p.size(), maxTasks))
+	if err := p.checkSplitSize(); err != nil {
+		return "", err
 	}
 	if p.Own != nil {
 		p.planLines(first)
 		p.shipNames(first)
 		return "", nil
 	}
-	for _, source := range p.Placed {
-		if source.Reading.FieldsFound, err = probe.FindFields(source); err != nil {
-			return "", err
-		}
+	if err := p.findFields(probe); err != nil {
+		return "", err
 	}
 	reason := p.whyRanges()
 	if reason == "" {
@@ -46,24 +44,49 @@ func (p *Plan) planInput(first *Job, probe Probe) (ranges string, err error) {
 		return "", nil
 	}
 	p.because("mappers read their own byte ranges, since " + reason)
-	return p.planRanges(first, probe)
+	first.Mapper = append([]string{Unskew, MapRanges}, p.Args(job.QueryFlags)...)
+	return p.planRanges(first, probe, job.Left)
 }
 
-// planRanges gives each mapper ranges of one source, and the flags to read them with.
-func (r *Request) planRanges(first *Job, probe Probe) (string, error) {
-	size := r.splitSize(512<<20, 4<<30)
+func (r *Request) checkSplitSize() error {
+	if r.SplitSize > 0 && r.size()/r.SplitSize > maxTasks {
+		return fmt.Errorf("--split-size would make more than the limit of %d tasks; give at least %d", maxTasks, ceilDiv(r.size(), maxTasks))
+	}
+	return nil
+}
+
+func (r *Request) findFields(probe Probe) (err error) {
+	for _, source := range r.Placed {
+		if source.Reading.FieldsFound, err = probe.FindFields(source); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// planRanges gives each mapper ranges of one of some sources. The only source of a job that is no join is its left.
+func (r *Request) planRanges(first *Job, probe Probe, sides ...job.Side) (string, error) {
+	least := int64(512 << 20)
+	if r.Joining != nil { // which takes several times as long as counting
+		least = 64 << 20
+	}
+	var total int64
+	for _, side := range sides {
+		total += r.Placed[side].size()
+	}
+	size := r.splitSize(total, least, 4<<30)
 	var tasks []Ranges
-	for i, source := range r.Placed {
+	for _, side := range sides {
+		source := r.Placed[side]
 		splits, err := probe.Cut(source, size)
 		if err != nil {
 			return "", err
 		}
 		for _, share := range pack(splits, size) {
-			tasks = append(tasks, Ranges{Flags: r.Sources[i].Values(), FieldsFound: source.Reading.FieldsFound, Splits: share})
+			tasks = append(tasks, Ranges{Side: side, Flags: r.Sources[side].Values(), FieldsFound: source.Reading.FieldsFound, Splits: share})
 		}
 	}
 	first.Inputs, first.Maps = []string{files.Pattern(r.rangesPath())}, len(tasks)
-	first.Mapper = append([]string{Unskew, MapRanges}, r.Args(job.QueryFlags)...)
 	return encodeRanges(tasks...), nil
 }
 
@@ -83,14 +106,14 @@ func (r *Request) planLines(job *Job) {
 		job.set("stream.jobconf.truncate.limit", 32<<10)
 	}
 	// FileInputFormat takes the larger of the minimum and the input over the maps.
-	size := r.splitSize(128<<20, 512<<20)
+	size := r.splitSize(r.size(), 128<<20, 512<<20)
 	job.set("mapreduce.input.fileinputformat.split.minsize", size)
 	job.set("mapreduce.job.maps", min(max(ceilDiv(stored, size), 1), math.MaxInt32))
 }
 
 // splitSize fills the slots with whole waves of tasks. On a cluster these are
 // from least to most bytes, as each must repay the start of a JVM.
-func (r *Request) splitSize(least, most int64) int64 {
+func (r *Request) splitSize(total, least, most int64) int64 {
 	if r.SplitSize > 0 {
 		return r.SplitSize
 	}
@@ -98,7 +121,7 @@ func (r *Request) splitSize(least, most int64) int64 {
 		least = 64 << 20
 	}
 	slots := int64(r.Slots)
-	return max(ceilDiv(r.size(), slots*max(ceilDiv(r.size(), slots*most), 1)), least)
+	return max(ceilDiv(total, slots*max(ceilDiv(total, slots*most), 1)), least)
 }
 
 // More than manyFiles, of less than smallFile on average, are not worth a task each.
@@ -112,8 +135,6 @@ func (r *Request) whyRanges() string {
 	inputs := r.Inputs()
 	some := func(is func(*Input) bool) bool { return slices.ContainsFunc(inputs, is) }
 	switch {
-	case len(r.Placed) > 1:
-		return "each must know which source it reads"
 	case len(inputs) == 0:
 		return "there is no input"
 	case some(func(in *Input) bool { return in.Layout == nil }):

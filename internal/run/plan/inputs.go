@@ -54,12 +54,12 @@ func (r *Request) readInPlace() (list []files.File) {
 }
 
 // Place adds the job's next source to r.Placed, with a copy in Scratch for each
-// file that tasks cannot read where it is. Local paths start from workDir.
-func (r *Request) Place(reading input.Reading, list []files.File, descriptions []input.Description, workDir string) {
+// file that tasks cannot read where it is.
+func (r *Request) Place(reading input.Reading, list []files.File, descriptions []input.Description) {
 	source, earlier := &Source{Reading: reading}, len(r.Inputs())
 	for i, file := range list {
 		in := &Input{Source: file, File: file, Description: descriptions[i]}
-		in.Path = Absolute(in.Path, workDir)
+		in.Path = Absolute(in.Path, r.WorkDir)
 		// A user's own mapper cannot be given ranges in place of a file that Hadoop misreads.
 		in.Decompress = r.Own != nil && (in.IsStream() || !in.HadoopDecodes(in.Path))
 		misread := !r.canName(in.Path) || r.Cluster != nil && in.Unclosed
@@ -124,8 +124,26 @@ func weight(path string, stored int64) int64 {
 	return max(stored, 0)
 }
 
+// Weight returns the likely size of some files as text, or -1 if one is a stream.
+func Weight(list []files.File) (total int64) {
+	for _, file := range list {
+		total += weight(file.Path, file.Size)
+	}
+	if files.TotalSize(list) < 0 {
+		return -1
+	}
+	return total
+}
+
 func (r *Request) size() (total int64) {
-	for _, in := range r.Inputs() {
+	for _, source := range r.Placed {
+		total += source.size()
+	}
+	return total
+}
+
+func (s *Source) size() (total int64) {
+	for _, in := range s.Inputs {
 		total += weight(in.Path, in.Size)
 	}
 	return total

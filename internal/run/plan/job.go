@@ -27,8 +27,9 @@ type Job struct {
 	Reports         bool // each reducer leaves one at ReportPath
 	OnDriver        bool // the local runner runs it, though the plan is for a cluster
 
-	writesRows bool // its parts become the output
-	hasSums    bool // its tasks count checksums
+	writesRows  bool // its parts become the output
+	writesParts bool // its last tasks do, and not Hadoop
+	hasSums     bool // its tasks count checksums
 }
 
 // checkSums has a job whose salts follow position fail unless each line arrives exactly once.
@@ -47,7 +48,7 @@ func (j *Job) set(name string, value any) {
 	j.Properties = append(j.Properties, fmt.Sprint(name, "=", value))
 }
 
-// Args returns what follows "hadoop jar hadoop-streaming.jar": pairs of an option and its value.
+// Args returns what follows "hadoop jar hadoop-streaming.jar": pairs of an option and its value, and perhaps one switch.
 func (j Job) Args() (args []string) {
 	for _, pair := range j.Properties {
 		args = append(args, "-D", pair)
@@ -68,7 +69,11 @@ func (j Job) Args() (args []string) {
 	if j.Reducers > 0 {
 		args = append(args, "-reducer", Join(j.Reducer))
 	}
-	return append(args, "-numReduceTasks", strconv.Itoa(j.Reducers))
+	args = append(args, "-numReduceTasks", strconv.Itoa(j.Reducers))
+	if j.writesParts {
+		args = append(args, "-lazyOutput")
+	}
+	return args
 }
 
 // Join makes a command that gives a task these words, none of them empty.

@@ -15,6 +15,7 @@ type outline struct {
 	ending ending
 	// secondIsOptional says that the driver takes the second job's place if the first writes little.
 	secondIsOptional bool
+	earlyEnding      ending // of the first job's parts, in that case
 	// secondOnDriver, if it is set, runs in place of the second job if the first writes little.
 	secondOnDriver *Job
 }
@@ -25,6 +26,7 @@ const (
 	mergePlain  ending = iota // the parts are partials
 	mergeSalted               // they are partials with salted keys
 	gather                    // they are rows, but not on the file system of the output
+	chain                     // they are joined rows, in no order, and not there either
 	inPlace                   // they are rows, and need only be moved
 )
 
@@ -79,7 +81,7 @@ func (p *Plan) outline(first Job) outline {
 		if savesJVMs {
 			second.Reducers = 1
 		}
-		o = outline{jobs: []Job{first, second}, secondIsOptional: !saltsAsked}
+		o = outline{jobs: []Job{first, second}, secondIsOptional: !saltsAsked, earlyEnding: mergeSalted}
 		p.because("job 1 spreads hot keys over the reducers, and job 2 brings their shares together")
 	case distinct:
 		o = outline{jobs: []Job{first}, ending: mergeSalted}
@@ -148,5 +150,5 @@ func (r *Request) reducers() int {
 
 // shufflesRecords reports whether mappers may write as much as they read.
 func (r *Request) shufflesRecords() bool {
-	return r.Own != nil || r.NoCombine || !r.Query.Combines()
+	return r.Own != nil || r.Joining != nil || r.NoCombine || !r.Query.Combines()
 }

@@ -12,10 +12,12 @@ import (
 	"unskew/internal/storage/files"
 )
 
-// ReportPath returns where a reducer of a user's own job leaves its report. Hadoop
+const reportPrefix = "_report-"
+
+// ReportPath returns where a reducer of a join, or of a user's own job, leaves its report. Hadoop
 // moves it to the job's output with the part, so only an attempt that counts has one there.
 func ReportPath(dir string, reducer int) string {
-	return files.Join(dir, fmt.Sprintf("_report-%05d", reducer))
+	return files.Join(dir, fmt.Sprintf("%s%05d", reportPrefix, reducer))
 }
 
 func eachReport(dir string, reducers int, read func(io.Reader) error) error {
@@ -69,7 +71,11 @@ func (o OwnRun) Review(ctx context.Context, dir string, notef Notef) error {
 	} else if o.Programs.Splits() {
 		notef("no key was split")
 	}
-	for reducer := range o.Reducers {
+	return removeReports(dir, o.Reducers)
+}
+
+func removeReports(dir string, reducers int) error {
+	for reducer := range reducers {
 		if err := files.RemoveAll(ReportPath(dir, reducer)); err != nil {
 			return err
 		}

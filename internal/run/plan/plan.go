@@ -14,7 +14,6 @@ import (
 	"unskew/internal/job"
 	"unskew/internal/run/transfer"
 	"unskew/internal/storage/files"
-	"unskew/internal/storage/manifest"
 )
 
 // The programs that a plan may ship.
@@ -47,8 +46,10 @@ const (
 type Request struct {
 	job.Job // its Output.Dir means the same in any working directory
 	Site
-	Own    *Own      // made from its Programs, if it has any
-	Placed []*Source // one for each of its Sources
+	Own     *Own      // made from its Programs, if it has any
+	Joining *Joining  // if it is a join
+	WorkDir string    // from which local paths start
+	Placed  []*Source // one for each of its Sources
 }
 
 // A Plan is made in two stages, since a run must copy a stream to know its size
@@ -72,7 +73,7 @@ type Step interface {
 
 // A Driver does for the steps what needs a runner or the user's output.
 type Driver interface {
-	// Claim takes the output directory, until one of the last three methods has filled it.
+	// Claim takes the output directory, until one of the last four methods has filled it.
 	Claim() error
 	// Temporary has a directory removed at the end.
 	Temporary(dir string)
@@ -84,9 +85,10 @@ type Driver interface {
 	// Submit runs a job, and returns its counters of task.Group.
 	Submit(ctx context.Context, job Job) (counters map[string]int64, err error)
 
-	// Merge, Collect and Publish deliver the parts in dir, as the commands of their names do.
+	// Merge, Collect, Concat and Publish deliver the parts in dir, as the commands of their names do.
 	Merge(ctx context.Context, dir string, salted bool) error
 	Collect(ctx context.Context, dir string) error
+	Concat(ctx context.Context, dir string) error
 	Publish(ctx context.Context, dir string) error
 }
 
@@ -129,30 +131,18 @@ func doAll(ctx context.Context, d Driver, steps []Step) error {
 
 // Complete adds the jobs, with all that must come before and after them.
 func (p *Plan) Complete(probe Probe) error {
+	if p.Joining != nil {
+		return p.completeJoin(probe)
+	}
 	first := p.newJob(1)
 	ranges, err := p.planInput(&first, probe)
 	if err != nil {
 		return err
 	}
 	outline := p.outline(first)
-	if outline.ending == inPlace {
-		last := &outline.jobs[len(outline.jobs)-1]
-		last.Output, last.writesRows = p.draftDir(), true
-	}
-	if p.canMergeOnDriver() {
-		second, err := p.onDriver(outline.jobs[1])
-		if err != nil {
-			return err
-		}
-		outline.secondOnDriver = &second
-		p.because("job 2 runs on this machine if the parts before it are small")
-	}
-	var uploads []transfer.Copy
-	for i := range outline.jobs {
-		uploads = p.ship(&outline.jobs[i], uploads)
-		if err := p.configure(&outline.jobs[i]); err != nil {
-			return err
-		}
+	uploads, err := p.prepare(&outline)
+	if err != nil {
+		return err
 	}
 	p.addInputs(uploads, ranges)
 	if p.Own != nil {
@@ -160,6 +150,29 @@ func (p *Plan) Complete(probe Probe) error {
 	}
 	p.addJobs(outline)
 	return nil
+}
+
+// prepare gives the jobs their outputs, files and properties, and returns the files to upload.
+func (p *Plan) prepare(o *outline) (uploads []transfer.Copy, _ error) {
+	if o.ending == inPlace {
+		last := &o.jobs[len(o.jobs)-1]
+		last.Output, last.writesRows = p.draftDir(), true
+	}
+	if p.canMergeOnDriver() {
+		second, err := p.onDriver(o.jobs[1])
+		if err != nil {
+			return nil, err
+		}
+		o.secondOnDriver = &second
+		p.because("job 2 runs on this machine if the parts before it are small")
+	}
+	for i := range o.jobs {
+		uploads = p.ship(&o.jobs[i], uploads)
+		if err := p.configure(&o.jobs[i]); err != nil {
+			return nil, err
+		}
+	}
+	return uploads, nil
 }
 
 // draftDir is where reducers write the rows. The output must not look finished
@@ -191,8 +204,10 @@ func (p *Plan) addJobs(o outline) {
 	if listed := p.readInPlace(); !first.readsRanges() && len(listed) > 0 {
 		p.Add(checkUnchanged(listed))
 	}
-	if first.Reports {
+	if first.Reports && p.Own != nil {
 		p.Add(reviewOwn{p.ownRun(), first.Output})
+	} else if first.Reports {
+		p.Add(dropReports{first})
 	}
 	if len(o.jobs) == 1 {
 		p.Add(p.end(o.ending, first.Output)...)
@@ -205,23 +220,27 @@ func (p *Plan) addJobs(o outline) {
 	}
 	rest := append([]Step{keepBOM{first.Output}, submitSecond}, p.end(o.ending, second.Output)...)
 	if o.secondIsOptional {
-		rest = []Step{ifSmall{first.Output, p.bigInput() / smallPartsDivisor, p.end(mergeSalted, first.Output), rest}}
+		rest = []Step{ifSmall{first.Output, p.bigInput() / smallPartsDivisor, p.end(o.earlyEnding, first.Output), rest}}
 	}
 	p.Add(rest...)
 }
 
 // end returns the steps that deliver the parts in dir.
 func (p *Plan) end(how ending, dir string) []Step {
+	describe := func() Step {
+		return writeFile{files.Join(dir, files.ManifestName), ManifestOf(p.Job, p.Joining).Text()}
+	}
 	switch {
 	case how == gather:
 		return []Step{collect{dir}}
+	case how == chain:
+		return []Step{describe(), concat{dir}}
 	case how != inPlace:
 		return []Step{merge{dir, how == mergeSalted}}
 	case p.Own != nil:
 		return []Step{publish{dir}}
 	}
-	described := manifest.New(manifest.QueryOf(p.Job), p.Output.Rows)
-	return []Step{writeFile{files.Join(dir, files.ManifestName), described.Text()}, publish{dir}}
+	return []Step{describe(), publish{dir}}
 }
 
 func (p *Plan) because(reason string) { p.Reasons = append(p.Reasons, reason) }

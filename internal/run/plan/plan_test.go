@@ -127,7 +127,8 @@ func onCluster() *Request {
 
 func mustPlan(t *testing.T, r *Request, path string, size int64) *Plan {
 	t.Helper()
-	r.Place(input.Reading{}, []files.File{{Path: path, Size: size, Replication: 3}}, describe(t, r.Query, path), "/")
+	r.WorkDir = "/work"
+	r.Place(input.Reading{}, []files.File{{Path: path, Size: size, Replication: 3}}, describe(t, r.Query, path))
 	p := Begin(r)
 	if err := p.Complete(evenProbe{}); err != nil {
 		t.Fatal(err)
@@ -190,7 +191,7 @@ func TestRangesComeBackInFewTasks(t *testing.T) {
 		t.Fatalf("%d tasks, want 2", len(tasks))
 	}
 	flags := job.Values{"null": {"\xff&", "-"}, "header": {""}}
-	sent := []Ranges{{flags, true, want[:len(tasks[0])]}, {flags, false, tasks[1]}}
+	sent := []Ranges{{job.Left, flags, true, want[:len(tasks[0])]}, {job.Right, flags, false, tasks[1]}}
 	got, err := DecodeRanges([]byte("0\t" + encodeRanges(sent...)))
 	if err != nil || !reflect.DeepEqual(got, sent) || !slices.Equal(slices.Concat(tasks...), want) {
 		t.Errorf("%d tasks came back, changed (%v)", len(got), err)

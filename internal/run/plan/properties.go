@@ -65,7 +65,7 @@ func (r *Request) configureCluster(job *Job) {
 		prefer("mapreduce.map.maxattempts", 2)
 		prefer("mapreduce.reduce.maxattempts", 2)
 	}
-	if r.Own == nil && job.Reducers > 1 && job.Reducers <= maxLoadCounters {
+	if r.Own == nil && !job.Reports && job.Reducers > 1 && job.Reducers <= maxLoadCounters {
 		job.set("unskew.count.loads", true)
 	}
 	// Hadoop runs a small job in its master's container, which saves starting
@@ -78,10 +78,10 @@ func (r *Request) configureCluster(job *Job) {
 	}
 	small := r.size() <= lightInput
 	taskOptions := r.setting("mapred.child.java.opts")
-	if small || job.readsRanges() && !r.shufflesRecords() {
+	if small || job.readsRanges() && (r.Joining != nil || !r.shufflesRecords()) {
 		r.lighten(job, "mapreduce.map.java.opts", taskOptions, "mapreduce.admin.map.child.java.opts")
 	}
-	if small && job.Reducers > 0 {
+	if (small || job.writesParts) && job.Reducers > 0 {
 		r.lighten(job, "mapreduce.reduce.java.opts", taskOptions, "mapreduce.admin.reduce.child.java.opts")
 	}
 }

@@ -10,6 +10,7 @@ import (
 
 	"unskew/internal/job"
 	"unskew/internal/read/input"
+	"unskew/internal/storage/files"
 )
 
 // pack deals splits, in order, to tasks of about size bytes. There is always one task.
@@ -31,15 +32,32 @@ func pack(splits []input.Split, size int64) [][]input.Split {
 
 // Ranges are the input of one mapper that reads its files itself.
 type Ranges struct {
+	Side        job.Side
 	Flags       job.Values // that say how to read their source
 	FieldsFound bool       // some JSON record of the source has each field
 	Splits      []input.Split
 }
 
+// Files returns those of the splits. One with the Size -1 is a copy that has been made since.
+func (r Ranges) Files() (list []files.File, _ error) {
+	for _, split := range r.Splits {
+		if split.File.Size < 0 {
+			copied, err := files.Stat(split.File.Path)
+			if err != nil {
+				return nil, err
+			}
+			split.File = copied.File
+		}
+		list = append(list, split.File)
+	}
+	return list, nil
+}
+
 // A rangesLine is Ranges with its texts escaped as in a URL, since JSON holds only UTF-8.
 type rangesLine struct {
-	Flags       string `json:",omitempty"`
-	FieldsFound bool   `json:",omitempty"`
+	Side        job.Side `json:",omitempty"`
+	Flags       string   `json:",omitempty"`
+	FieldsFound bool     `json:",omitempty"`
 	Splits      []input.Split
 }
 
@@ -47,7 +65,7 @@ type rangesLine struct {
 func encodeRanges(tasks ...Ranges) string {
 	var text strings.Builder
 	for _, task := range tasks {
-		line := rangesLine{url.Values(task.Flags).Encode(), task.FieldsFound, slices.Clone(task.Splits)}
+		line := rangesLine{task.Side, url.Values(task.Flags).Encode(), task.FieldsFound, slices.Clone(task.Splits)}
 		for i := range line.Splits {
 			line.Splits[i].File.Path = escapePath(line.Splits[i].File.Path)
 		}
@@ -80,5 +98,5 @@ func decodeLine(text []byte) (Ranges, error) {
 	for i := 0; i < len(line.Splits) && err == nil; i++ {
 		line.Splits[i].File.Path, err = url.PathUnescape(line.Splits[i].File.Path)
 	}
-	return Ranges{job.Values(flags), line.FieldsFound, line.Splits}, err
+	return Ranges{line.Side, job.Values(flags), line.FieldsFound, line.Splits}, err
 }

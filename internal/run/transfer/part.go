@@ -116,3 +116,12 @@ func FirstBytes(file files.File, n int) (string, error) {
 	head, err := io.ReadAll(io.LimitReader(stored, int64(n)))
 	return string(head), err
 }
+
+// CopyStored writes a file's bytes to w.
+func CopyStored(ctx context.Context, w io.Writer, path string) error {
+	entry, err := files.Stat(path)
+	if err != nil {
+		return err
+	}
+	return copyFile(ctx, w, entry.File)
+}

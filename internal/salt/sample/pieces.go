@@ -8,6 +8,7 @@ import (
 	"io"
 	"math/rand/v2"
 	"slices"
+	"sort"
 	"sync"
 
 	"unskew/internal/job"
@@ -57,6 +58,18 @@ func scatter(file files.File, layout *layout.Layout, stride int64, fraction floa
 	return pieces
 }
 
+// atRowEnds replaces each piece of a CSV file by the exact split of about its size in which it starts.
+func (s *sampler) atRowEnds(ctx context.Context, pieces []input.Split) ([]input.Split, error) {
+	exact, err := s.Plan(ctx, []files.File{pieces[0].File}, input.Cut{Size: pieces[0].Size(), CSV: true})
+	if err != nil || exact[0].Layout == nil { // the piece is all of the file
+		return pieces, err
+	}
+	for i, piece := range pieces {
+		pieces[i] = exact[sort.Search(len(exact)-1, func(at int) bool { return exact[at].End > piece.Start })]
+	}
+	return slices.Compact(pieces), nil
+}
+
 // A scratch is the buffers for reading one piece.
 type scratch struct {
 	block lines.Block
@@ -84,7 +97,7 @@ func (s *sampler) readPiece(piece input.Split, buffers *scratch) error {
 	layout, block := piece.Layout, &buffers.block
 	source, options := io.Reader(file), layout.Lines()
 	options.Start, options.End = piece.Start-layout.Body, piece.End-layout.Body
-	guessed := layout.Format == job.CSV && options.Start > 0
+	guessed := layout.Format == job.CSV && options.Start > 0 && !s.exact
 	if guessed {
 		buffers.lead.Reset()
 		if _, err := buffers.lead.ReadFrom(io.LimitReader(file, max(piece.Size(), quoteSearch))); err != nil {

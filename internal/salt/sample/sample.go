@@ -26,6 +26,8 @@ type Size struct {
 	// Skim is how much may be passed over, in files that can be read only from their
 	// start, to take pieces from all over those too.
 	Skim int64
+	// Exact says to take no row of CSV from a guessed place, at the cost of a pass over its file.
+	Exact bool
 }
 
 // SizeFor returns a Size that is small beside a job on that many bytes, and enough
@@ -69,7 +71,8 @@ type sampler struct {
 	threads  chan int // the numbers of those that are free
 	fraction float64
 	reach    float64 // the fraction that is gone through, of a file that cannot seek
-	fromTop  bool    // each file's first line is in the sample
+	exact    bool
+	fromTop  bool // each file's first line is in the sample
 
 	mu      sync.Mutex
 	tally   record.Tally
@@ -98,7 +101,7 @@ func Records(ctx context.Context, reading input.Reading, inputs []files.File, si
 	stored, streams := measure(inputs)
 	budget, perStream := size.Bytes, max(size.Bytes/int64(len(inputs)), 1)
 	s.fraction, s.reach = min(float64(max(budget-streams*perStream, 1, 1))/float64(stored), 1), size.reach(stored)
-	s.sample.Of = stored
+	s.sample.Of, s.exact = stored, size.Exact
 
 	pieces := make([][]input.Split, len(inputs))
 	err := inParallel(ctx, len(inputs), func(ctx context.Context, i int) (err error) {
@@ -111,6 +114,9 @@ func Records(ctx context.Context, reading input.Reading, inputs []files.File, si
 	})
 	if err == nil {
 		err = s.readPieces(ctx, pieces)
+	}
+	if s.FieldsFound {
+		s.tally.Absent = nil
 	}
 	switch {
 	case err != nil:
@@ -175,11 +181,16 @@ func (s *sampler) planFile(ctx context.Context, file files.File, stride int64, s
 	if layout == nil || err != nil {
 		return nil, err
 	}
+	pieces := scatter(file, layout, stride, s.fraction, seed)
+	if s.exact && layout.Quoted {
+		if pieces, err = s.atRowEnds(ctx, pieces); err != nil {
+			return nil, err
+		}
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.sample.Of -= layout.Body
 	s.partial = true
-	pieces := scatter(file, layout, stride, s.fraction, seed)
 	if s.fromTop {
 		pieces[0].Start, pieces[0].End = layout.Body, layout.Body+pieces[0].Size()
 	}

@@ -23,6 +23,8 @@ type File struct {
 	Replication int
 	Identity    Identity `json:",omitzero"`
 	Unclosed    bool     `json:"-"` // Size includes flushed bytes that Hadoop's own splits would leave out
+
+	tape *tape // see Record
 }
 
 // An Entry is a file or a directory.
@@ -47,6 +49,8 @@ func (f File) Open(offset int64) (io.ReadCloser, error) {
 	switch {
 	case offset < 0 || f.Size < 0 && offset > 0:
 		return nil, fmt.Errorf("%s: cannot start reading at byte %d", f.Path, offset)
+	case f.isTaped():
+		return &tapeReader{tape: f.tape}, nil
 	case f.Path == Stdin:
 		return io.NopCloser(os.Stdin), nil
 	}

@@ -27,13 +27,14 @@ import (
 // a manifest has the lowest that says all it holds.
 const (
 	firstVersion = 1
-	version      = 2 // has Where and Timezone
+	version      = 2 // has Where, Timezone and Joined
 )
 
 // What parts can hold.
 const (
 	Results  = "results"
 	Partials = "partials"
+	Joined   = "joined rows"
 )
 
 // A Manifest describes the parts of one directory.
@@ -117,6 +118,11 @@ func New(query Query, opt job.Rows) Manifest {
 	return m
 }
 
+// OfJoin describes joined rows that are printed, under those names.
+func OfJoin(names []string, format job.Format) Manifest {
+	return Manifest{Version: version, Holds: Joined, Format: format, Query: Query{Names: names}}
+}
+
 // Text returns the content of m's file, which is one line.
 func (m Manifest) Text() string {
 	text, _ := json.Marshal(m) // Strings and numbers cannot fail.
@@ -146,7 +152,7 @@ func read(dir string) (*Manifest, error) {
 		return nil, fmt.Errorf("%s has version %d, from a later release of unskew; use that release", name, m.Version)
 	case err != nil:
 		return nil, fmt.Errorf("%s is damaged: %w; restore it, or run its job again", name, err)
-	case m.Version < firstVersion || m.Holds != Results && m.Holds != Partials:
+	case m.Version < firstVersion || !slices.Contains([]string{Results, Partials, Joined}, m.Holds):
 		return nil, fmt.Errorf("%s is damaged: it does not say what the parts hold; restore it, or run its job again", name)
 	}
 	return &m, nil
@@ -158,6 +164,8 @@ func (m *Manifest) whyFinal() string {
 	switch {
 	case m.Holds == Partials:
 		return ""
+	case m.Holds == Joined:
+		return "the rows of a join"
 	case m.Top > 0:
 		return fmt.Sprintf("only the top %d results", m.Top)
 	case m.Format != job.TSV:

@@ -1,0 +1,116 @@
+// Package grid says which reducers get the rows of a join.
+//
+// The pairs of a key form a rectangle, with its left rows down and its right rows
+// across. A Grid cuts that into strips, and each strip into cells, each for another
+// reducer. A left row goes to all cells of one strip, and a right row to one cell
+// of each strip, so every pair meets exactly once. Strips and cells may differ in
+// size, so that a key can fill whatever room the reducers have.
+//
+// The driver makes one Table and ships it, since a mapper that chose for itself
+// could not tell the other side where to send its copies. A sample that misleads
+// makes loads uneven, but changes no row.
+package grid
+
+import (
+	"encoding/gob"
+	"io"
+	"math"
+	"sort"
+
+	"unskew/internal/job"
+	"unskew/internal/join/row"
+)
+
+// A Table lists the heavy keys. All others go by their hashes.
+type Table struct {
+	Reducers int
+	Grids    []Grid
+
+	places map[string]int // of each key in Grids
+}
+
+// A Grid has the reducers of one key.
+type Grid struct {
+	Key    string
+	Strips []Strip
+}
+
+// A Strip takes the left rows whose turn is after the last strip's Until, up to its own.
+type Strip struct {
+	Until Turn
+	Cells []Cell
+}
+
+// A Cell takes the right rows of a strip in the same way.
+type Cell struct {
+	Until   Turn
+	Reducer int
+}
+
+// A Turn is a fraction from 0 to 1 that each row of a key is given.
+type Turn uint32
+
+const lastTurn = math.MaxUint32
+
+// Next steps by the golden ratio, which spreads any number of turns almost evenly.
+func (t Turn) Next() Turn { return t + 0x9e3779b9 }
+
+// NewTable returns a Table that places some keys.
+func NewTable(reducers int, grids []Grid) *Table {
+	t := &Table{Reducers: reducers, Grids: grids, places: make(map[string]int, len(grids))}
+	for i, grid := range grids {
+		t.places[grid.Key] = i
+	}
+	return t
+}
+
+// Find returns a key's place in Grids, if it has one.
+func (t *Table) Find(key []byte) (place int, found bool) {
+	place, found = t.places[string(key)]
+	return place, found
+}
+
+// Home returns the reducer of a key that has no Grid, by its hash under row.FixedHasher.
+func (t *Table) Home(hash uint64) int { return int(row.Range(hash, t.Reducers)) }
+
+// Partnered reports whether a side's rows with some key may have partners on
+// other reducers than their own. A side is split only if it is known to have
+// rows with that key, so those on the other side are then never lone.
+func (t *Table) Partnered(side job.Side, key []byte) bool {
+	place, found := t.Find(key)
+	return found && t.Grids[place].Splits(side.Other())
+}
+
+// Splits reports whether a cell gets only some of a side's rows.
+func (g *Grid) Splits(side job.Side) bool {
+	if side == job.Left {
+		return len(g.Strips) > 1
+	}
+	return len(g.Strips[0].Cells) > 1 // no later strip has more
+}
+
+// Reducers appends those of a side's row.
+func (g *Grid) Reducers(dst []int, side job.Side, turn Turn) []int {
+	if side == job.Left {
+		strip := g.Strips[sort.Search(len(g.Strips), func(i int) bool { return turn <= g.Strips[i].Until })]
+		for _, cell := range strip.Cells {
+			dst = append(dst, cell.Reducer)
+		}
+		return dst
+	}
+	for _, strip := range g.Strips {
+		cell := strip.Cells[sort.Search(len(strip.Cells), func(i int) bool { return turn <= strip.Cells[i].Until })]
+		dst = append(dst, cell.Reducer)
+	}
+	return dst
+}
+
+// Write stores t for Read.
+func (t *Table) Write(w io.Writer) error { return gob.NewEncoder(w).Encode(t) }
+
+// Read returns a stored Table.
+func Read(r io.Reader) (*Table, error) {
+	var t Table
+	err := gob.NewDecoder(r).Decode(&t)
+	return NewTable(t.Reducers, t.Grids), err
+}

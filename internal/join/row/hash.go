@@ -1,0 +1,50 @@
+package row
+
+import (
+	"math/bits"
+	"math/rand/v2"
+
+	"github.com/zeebo/xxh3"
+
+	"unskew/internal/value/scan"
+)
+
+// A Hasher hashes keys. Keys that collide under one seldom do under another.
+type Hasher struct{ a, b uint64 }
+
+// NewHasher returns a Hasher that no input can have been made for.
+func NewHasher() Hasher { return Hasher{rand.Uint64(), rand.Uint64()} }
+
+// FixedHasher is the same in every process.
+var FixedHasher = Hasher{0x243f6a8885a308d3, 0x13198a2e03707344}
+
+const shortKey = 16 // it is hashed as two words, with no call
+
+// masks has, for each size of a short key, those of its bytes in two words.
+var masks = func() (masks [shortKey + 1][2]uint64) {
+	for size := range masks {
+		masks[size] = [2]uint64{1<<(8*size) - 1, 1<<(8*max(size-8, 0)) - 1}
+	}
+	return masks
+}()
+
+// Hash sets a hash for each key. Data must be scan.Padded.
+func (h Hasher) Hash(hashes []uint64, data []byte, keys []scan.Span) {
+	const odd = 0x9e3779b97f4a7c15
+	text := scan.TextOf(data)
+	hashes = hashes[:len(keys)]
+	for i, key := range keys {
+		size := key.End - key.Start
+		if size > shortKey {
+			hashes[i] = xxh3.HashSeed(key.In(data), h.a)
+			continue
+		}
+		// No flat key has a zero byte, so the masked words tell its size too.
+		high, low := bits.Mul64(text.Word(key.Start)&masks[size][0]^h.a, text.Word(key.Start+8)&masks[size][1]^h.b)
+		high, low = bits.Mul64(high^low, odd)
+		hashes[i] = high ^ low
+	}
+}
+
+// Range returns which of n equal ranges a hash lies in, by its upper half.
+func Range(hash uint64, n int) uint32 { return uint32(hash >> 32 * uint64(n) >> 32) }

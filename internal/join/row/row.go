@@ -1,0 +1,176 @@
+// Package row holds the rows of one side of a join, column by column or packed.
+//
+// A row is a key and some pieces of text, which are copied and never parsed. Its
+// packed form is each of those after its size: one byte, or 255 and then four
+// bytes. Hash tables, spill files and the shuffle all hold that form.
+package row
+
+import (
+	"encoding/binary"
+	"errors"
+	"slices"
+
+	"unskew/internal/value/scan"
+)
+
+// Rows are some rows of one side.
+type Rows struct {
+	Data   []byte        // scan.Padded
+	Keys   []scan.Span   // flat; an empty one is missing, and matches nothing
+	Pieces [][]scan.Span // by piece, then row
+}
+
+// New returns no rows, of that many pieces.
+func New(pieces int) *Rows { return &Rows{Pieces: make([][]scan.Span, pieces)} }
+
+// Len returns the number of rows.
+func (r *Rows) Len() int { return len(r.Keys) }
+
+// Key returns the key of a row.
+func (r *Rows) Key(row int) []byte { return r.Keys[row].In(r.Data) }
+
+// Resize makes room for n rows, whose spans are yet to be set.
+func (r *Rows) Resize(n int) {
+	r.Keys = slices.Grow(r.Keys[:0], n)[:n]
+	for i, piece := range r.Pieces {
+		r.Pieces[i] = slices.Grow(piece[:0], n)[:n]
+	}
+}
+
+// Gather makes r the chosen rows of from, whose Data it shares.
+func (r *Rows) Gather(from *Rows, chosen []uint32) {
+	r.Data = from.Data
+	r.Resize(len(chosen))
+	gather(r.Keys, from.Keys, chosen)
+	for i, piece := range r.Pieces {
+		gather(piece, from.Pieces[i], chosen)
+	}
+}
+
+func gather(dst, spans []scan.Span, chosen []uint32) {
+	dst = dst[:len(chosen)]
+	for i, row := range chosen {
+		dst[i] = spans[row]
+	}
+}
+
+const (
+	longSize  = 0xff // a size of four bytes follows
+	longExtra = 4
+)
+
+// PackedSize returns the bytes that all the rows take when packed.
+func (r *Rows) PackedSize() int {
+	size := packedSize(r.Keys)
+	for _, piece := range r.Pieces {
+		size += packedSize(piece)
+	}
+	return size
+}
+
+func packedSize(spans []scan.Span) int {
+	size := len(spans)
+	for _, span := range spans {
+		size += span.Len()
+		if span.Len() >= longSize {
+			size += longExtra
+		}
+	}
+	return size
+}
+
+// Append appends a packed row. The result is scan.Padded.
+func (r *Rows) Append(dst []byte, row int) []byte {
+	dst = appendPacked(dst, r.Data, r.Keys[row])
+	for _, piece := range r.Pieces {
+		dst = appendPacked(dst, r.Data, piece[row])
+	}
+	return dst
+}
+
+func appendPacked(dst, data []byte, span scan.Span) []byte {
+	dst = scan.Room(dst, 1+longExtra+span.Len())
+	return dst[:len(dst)+int(pack(scan.TextAfter(dst), 0, scan.TextOf(data), span))]
+}
+
+// Pack writes all the rows to dst, each after gap zero bytes, of which there are
+// at most four. Dst needs room for that, and scan.Slack more.
+func (r *Rows) Pack(dst []byte, gap uint32) {
+	from, to, at := scan.TextOf(r.Data), scan.TextOf(dst), uint32(0)
+	for row, key := range r.Keys {
+		binary.LittleEndian.PutUint32(dst[at:at+4], 0)
+		at = pack(to, at+gap, from, key)
+		for _, piece := range r.Pieces {
+			at = pack(to, at, from, piece[row])
+		}
+	}
+}
+
+func pack(to scan.Text, at uint32, from scan.Text, span scan.Span) (end uint32) {
+	size := uint64(span.End - span.Start)
+	if size < longSize {
+		to.SetWord(at, size)
+	} else {
+		to.SetWord(at, size<<8|longSize)
+		at += longExtra
+	}
+	return from.CopyTo(to, at+1, span)
+}
+
+// SpanAt returns the place of the key or piece that is packed at an offset. The next is packed at its End.
+func SpanAt(text scan.Text, at uint32) scan.Span {
+	word := text.Word(at)
+	if byte(word) == longSize {
+		return scan.Span{Start: at + 1 + longExtra, End: at + 1 + longExtra + uint32(word>>8)}
+	}
+	return scan.Span{Start: at + 1, End: at + 1 + uint32(byte(word))}
+}
+
+// UnpackAt makes r the rows that are packed at some offsets of data.
+func (r *Rows) UnpackAt(data []byte, offsets []uint32) {
+	r.Data = data
+	r.Resize(len(offsets))
+	text, before := scan.TextOf(data), r.Keys[:len(offsets)]
+	for row, at := range offsets {
+		before[row] = SpanAt(text, at)
+	}
+	for _, piece := range r.Pieces {
+		piece = piece[:len(before)]
+		for row, span := range before {
+			piece[row] = SpanAt(text, span.End)
+		}
+		before = piece
+	}
+}
+
+// ErrDamaged says that some bytes are not packed rows.
+var ErrDamaged = errors.New("a block of rows is damaged")
+
+// Unpack makes r the rows of data[start:end], each of which follows gap bytes. Data must be scan.Padded.
+func (r *Rows) Unpack(data []byte, start, end, gap uint32) error {
+	r.Data = data
+	r.Resize(0)
+	text, at := scan.TextOf(data), start
+	fits := func(span scan.Span) bool { return span.Start <= span.End && span.End <= end }
+	for at < end {
+		span := SpanAt(text, at+gap)
+		r.Keys = append(r.Keys, span)
+		for i := 0; i < len(r.Pieces) && fits(span); i++ {
+			span = SpanAt(text, span.End)
+			r.Pieces[i] = append(r.Pieces[i], span)
+		}
+		if !fits(span) {
+			return ErrDamaged
+		}
+		at = span.End
+	}
+	return nil
+}
+
+// OffsetOf undoes SpanAt.
+func OffsetOf(span scan.Span) uint32 {
+	if span.Len() >= longSize {
+		return span.Start - 1 - longExtra
+	}
+	return span.Start - 1
+}

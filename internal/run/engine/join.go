@@ -1,0 +1,157 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+
+	"unskew/internal/group"
+	"unskew/internal/inspect/chart"
+	"unskew/internal/job"
+	"unskew/internal/join"
+	"unskew/internal/join/row"
+	"unskew/internal/join/schema"
+	"unskew/internal/read/input"
+	"unskew/internal/read/record"
+	"unskew/internal/run/plan"
+	"unskew/internal/storage/files"
+)
+
+// A FieldError is a field of a join that its sides do not have, or both have.
+type FieldError struct{ error }
+
+// DescribeSides reads the start of both sides of a join, and says what to read of them.
+func (r *Run) DescribeSides(ctx context.Context) error {
+	joining := &plan.Joining{}
+	for _, side := range job.Sides {
+		list := r.Inputs[side].Files
+		for i, file := range list {
+			var stop func()
+			list[i], stop = file.Record()
+			defer stop()
+		}
+		var err error
+		if joining.Headers[side], err = schema.Describe(ctx, r.Job, side, list); err != nil {
+			return err
+		}
+	}
+	var err error
+	if joining.Join, err = join.New(r.Job, joining.Headers); err != nil {
+		return FieldError{err}
+	}
+	r.Joining = joining
+	for _, side := range job.Sides {
+		r.Inputs[side].Reading.Spec = joining.Sides[side].Spec
+		if r.examples[side], err = r.firstKey(ctx, side); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// firstKey returns one from the first block of a side, or "". So a side that cannot be read fails before the other is.
+func (r *Run) firstKey(ctx context.Context, side job.Side) (key string, _ error) {
+	reading, blocks := r.Inputs[side].Reading, 0
+	reading.Threads, reading.BlockSize, reading.Sparing, reading.FieldsFound = 1, 16<<10, true, true
+	_, err := reading.Records(ctx, input.Whole(r.Inputs[side].Files), r.Joining.Cutting(side, 1, func(_ int, rows *row.Rows) error {
+		for i := 0; i < rows.Len() && key == ""; i++ {
+			key = string(rows.Key(i))
+		}
+		blocks++
+		if blocks > 1 {
+			return errEnough
+		}
+		return nil
+	}))
+	if errors.Is(err, errEnough) {
+		return key, nil
+	}
+	return key, err
+}
+
+// DirectJoin runs a join in this process.
+func DirectJoin(ctx context.Context, r *Run) (tally record.Tally, err error) {
+	defer r.Release()
+	process := join.Process{Join: r.Joining.Join, Build: r.smallerSide(), Memory: r.Budget, Rows: r.rows(r.Query.Names())}
+	process.Threads = group.Threads(r.Inputs[job.Left].Reading.Threads, r.Budget)
+	feed := func(side job.Side, add func(*row.Rows) error) error {
+		read, err := r.read(ctx, r.Inputs[side], process.Threads, fmt.Sprintf("%s side: read", side),
+			process.Cutting(side, process.Threads, func(_ int, rows *row.Rows) error { return add(rows) }))
+		tally.Add(read)
+		if allowed := r.Sources[side].SkipBad; err == nil && tally.Bad > allowed {
+			return fmt.Errorf("more bad records than --skip-bad %d allows: the sides have %d in all; raise it, or drop it to be shown one", allowed, tally.Bad)
+		}
+		return err
+	}
+	err = r.deliver(func() error {
+		if err := r.writeManifest(plan.ManifestOf(r.Job, r.Joining)); err != nil {
+			return err
+		}
+		return r.writePart(files.FirstPart, func(w io.Writer) (err error) {
+			r.joined, err = process.Run(ctx, feed, w, true)
+			return err
+		})
+	})
+	return tally, err
+}
+
+// smallerSide takes a stream for larger than any file.
+func (r *Run) smallerSide() job.Side {
+	left, right := plan.Weight(r.Inputs[job.Left].Files), plan.Weight(r.Inputs[job.Right].Files)
+	if left >= 0 && (left < right || right < 0) {
+		return job.Left
+	}
+	return job.Right
+}
+
+// JoinStats are the figures of a join.
+type JoinStats struct {
+	Rows  int64      `json:"rows"` // before they are grouped
+	Left  *SideStats `json:"left"`
+	Right *SideStats `json:"right"`
+}
+
+// SideStats are those of one side, after filters. Nothing is known of one that
+// went to every mapper, or of the right of a semi or anti join.
+type SideStats struct {
+	Rows      int64 `json:"rows"`
+	NoPartner int64 `json:"no_partner"`
+	NoKey     int64 `json:"no_key"` // of those with no partner
+}
+
+func (r *Run) joinStats() *JoinStats {
+	if r.Joining == nil {
+		return nil
+	}
+	return &JoinStats{r.joined.Joined, r.sideStats(job.Left), r.sideStats(job.Right)}
+}
+
+func (r *Run) sideStats(side job.Side) *SideStats {
+	if side == job.Right && !r.Joining.Type.Pairs() || r.Joining.Broadcasts[side] {
+		return nil
+	}
+	return &SideStats{r.joined.Rows[side], r.joined.Lone[side], r.joined.Missing[side]}
+}
+
+// NoteJoin tells how many rows found no partner.
+func (r *Run) NoteJoin() {
+	text, partnered := fmt.Sprintf("the join has %s row(s)", chart.Number(r.joined.Joined)), false
+	for _, side := range job.Sides {
+		stats := r.sideStats(side)
+		if stats == nil {
+			continue
+		}
+		partnered = partnered || stats.NoPartner < stats.Rows
+		text += fmt.Sprintf("; %s of %s %s row(s) found no partner", chart.Number(stats.NoPartner), chart.Number(stats.Rows), side)
+		if stats.NoKey > 0 {
+			text += fmt.Sprintf(" (%s had no key)", chart.Number(stats.NoKey))
+		}
+	}
+	r.Notef("%s", text)
+	if !partnered && !slices.Contains(r.examples[:], "") {
+		r.Notef("no row found a partner; keys compare as text, and one on the left is %s and one on the right %s",
+			join.QuoteKey([]byte(r.examples[job.Left])), join.QuoteKey([]byte(r.examples[job.Right])))
+	}
+}
