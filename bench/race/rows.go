@@ -43,7 +43,7 @@ func (c columns) sameCell(column int, ours, theirs string) bool {
 	case column < max(c.keys, 1):
 		return ours == theirs
 	case slices.Contains(c.floats, column) && ours == "": // as the deviation of one value
-		return theirs == "" || theirs == "nan"
+		return slices.Contains([]string{"", "nan", "inf"}, theirs)
 	case slices.Contains(c.floats, column):
 		a, errA := strconv.ParseFloat(ours, 64)
 		b, errB := strconv.ParseFloat(theirs, 64)
