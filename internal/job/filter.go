@@ -68,10 +68,10 @@ func parseFilter(text string) (Filter, error) {
 	switch {
 	case f.Operator.TakesPattern():
 		return f, checkPattern(f.Value)
+	case joinsTests(f.Value) && (!quoted || strings.Contains(inside, f.Value[:1])): // as in 'x' or a = 'y'
+		return f, fmt.Errorf("%s, or put a value that holds such words in quotes", severalTests)
 	case quoted:
 		f.Value = inside
-	case joinsTests(f.Value):
-		return f, fmt.Errorf("%s, or put a value that holds such words in quotes", severalTests)
 	case f.Operator.Orders() && f.Value == "":
 		return f, fmt.Errorf("has no value after %s", f.Operator)
 	}
@@ -132,7 +132,11 @@ func (f Filter) String() string {
 	value := f.Value
 	_, looksQuoted := unquote(value)
 	if !f.Operator.TakesPattern() && (value == "" || value != strings.TrimSpace(value) || looksQuoted || joinsTests(value)) {
-		value = `"` + value + `"`
+		quote := `"`
+		if strings.Contains(value, quote) {
+			quote = "'"
+		}
+		value = quote + value + quote
 	}
 	return fmt.Sprintf("%s %s %s", f.Field, f.Operator, value)
 }

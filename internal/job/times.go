@@ -2,6 +2,7 @@ package job
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 	"time"
 	_ "time/tzdata" // a cluster's nodes may have no zones of their own
@@ -48,7 +49,7 @@ func parseTimeFormat(pattern string) (string, error) {
 		mistake = "has an hour from 1 to 12 but no %p for AM and PM"
 	case read.Minute() == written.Minute() && read.Hour() != written.Hour():
 		mistake = "has a minute, which is %M, but no hour"
-	case strings.Count(pattern, "%m") > 1:
+	case len(regexp.MustCompile(`%[mbBFD]`).FindAllString(pattern, -1)) > 1:
 		mistake = "has the month twice, and the minute is %M"
 	default:
 		return pattern, nil
