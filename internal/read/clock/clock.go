@@ -36,6 +36,7 @@ type Clock struct {
 	zone    *time.Location
 
 	// A log's next time is mostly like its last.
+	minute minute
 	suffix suffix
 	last   struct {
 		text   []byte
@@ -82,9 +83,16 @@ func (t Time) Put(text scan.Text, at uint32) {
 
 // Read returns the time in a field of data, which must be scan.Padded.
 func (c *Clock) Read(data []byte, field scan.Span) (Time, error) {
+	if c.minute.holds(scan.TextOf(data), field) {
+		return c.minute.time, nil
+	}
 	if c.pattern == "" {
 		if t, offset, ok := c.readUsual(scan.TextOf(data), field); ok {
-			return c.inZone(t, offset)
+			t, err := c.inZone(t, offset)
+			if err == nil {
+				c.minute.learn(field.In(data), t)
+			}
+			return t, err
 		}
 	}
 	if text := field.In(data); len(text) == 0 || string(text) != string(c.last.text) {
