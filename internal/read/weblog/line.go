@@ -2,15 +2,15 @@ package weblog
 
 import (
 	"bytes"
-	"math/bits"
 
 	"unskew/internal/value/scan"
 )
 
-// parseLine sets all fields but method and path. Quotes are those of the line.
-func (p *Parser) parseLine(line scan.Span, quotes []uint32) flaw {
-	if len(quotes) >= 2 && quotes[1] == quotes[0]+1 && !p.followsTime(line, quotes[0]) {
-		quotes = quotes[2:] // Apache writes an empty user as ""
+// parseLine sets all fields but method and path.
+func (p *Parser) parseLine(line scan.Span) flaw {
+	quotes := p.findQuotes(line)
+	if p.startWithEmptyUser(line, quotes) {
+		quotes = quotes[2:]
 	}
 	if len(quotes) < 2 || !p.followsTime(line, quotes[0]) {
 		return noRequest
@@ -26,6 +26,29 @@ func (p *Parser) parseLine(line scan.Span, quotes []uint32) flaw {
 	return p.parseTail(end, line.End, quotes[2:])
 }
 
+// startWithEmptyUser reports whether the first quotes are the "" that Apache writes for one.
+func (p *Parser) startWithEmptyUser(line scan.Span, quotes []uint32) bool {
+	if len(quotes) < 2 || quotes[1] != quotes[0]+1 {
+		return false
+	}
+	return !p.followsTime(line, quotes[0]) || p.pairAt(quotes[1]+1) == pair(' ', '[')
+}
+
+// findQuotes lists those of a line that no backslash escapes.
+func (p *Parser) findQuotes(line scan.Span) []uint32 {
+	p.quotes = p.quotes[:0]
+	for at := p.nextQuote(line.Start, line.End); at < line.End; at = p.nextQuote(at+1, line.End) {
+		first := at // of the backslashes before it
+		for first > line.Start && p.data[first-1] == '\\' {
+			first--
+		}
+		if (at-first)%2 == 0 {
+			p.quotes = append(p.quotes, at)
+		}
+	}
+	return p.quotes
+}
+
 func between(before, after uint32) scan.Span { return scan.Span{Start: before + 1, End: after} }
 
 // pair returns two bytes as Parser.pairAt does.
@@ -37,14 +60,18 @@ func (p *Parser) followsTime(line scan.Span, quote uint32) bool {
 	return quote >= line.Start+2 && p.pairAt(quote-2) == pair(']', ' ')
 }
 
-// nextSpace returns the first space from start up to end, or else end.
-func (p *Parser) nextSpace(start, end uint32) uint32 { return next(p.spaces, start, end) }
-
-func next(marks scan.Mask, start, end uint32) uint32 {
-	if window := marks.Window(start); window != 0 {
-		return min(start+uint32(bits.TrailingZeros64(window)), end)
+// next returns the first c from start up to end, or else end.
+func (p *Parser) next(c byte, start, end uint32) uint32 {
+	if at := bytes.IndexByte(p.data[start:end], c); at >= 0 {
+		return start + uint32(at)
 	}
-	return uint32(marks.NextBefore(int(start)+64, int(end)))
+	return end
+}
+
+func (p *Parser) nextSpace(start, end uint32) uint32 { return p.next(' ', min(start, end), end) }
+
+func (p *Parser) nextQuote(start, end uint32) uint32 {
+	return uint32(p.marks.NextBefore(int(start), int(end)))
 }
 
 // parseLead reads from a line's start to the bracket that closes its time.
@@ -137,7 +164,7 @@ func (p *Parser) partRequest() {
 		return
 	}
 	p.fields[method] = scan.Span{Start: start, End: first}
-	p.fields[path] = between(first, next(p.questions, first+1, second))
+	p.fields[path] = between(first, p.next('?', first+1, second))
 }
 
 func isMethodByte(c byte) bool { return (c|0x20)-'a' < 26 || c == '-' || c == '_' }

@@ -35,51 +35,59 @@ const (
 	fieldCount
 )
 
-// Dialect is how a log is cut into blocks.
-var Dialect = lines.Dialect{Separator: ' ', InnerBOMs: true}
+// Dialect is how a log is cut into blocks, whose Separators are then its quotes.
+var Dialect = lines.Dialect{Separator: '"', InnerBOMs: true}
 
 // A Parser keeps its memory from one block to the next.
 type Parser struct {
-	data              []byte
-	text              scan.Text
-	spaces            scan.Mask
-	quotes, questions scan.Mask
-	positions         []uint32 // of the quotes that are not escaped
+	data         []byte
+	text         scan.Text
+	marks        scan.Mask // of all quotes
+	partsRequest bool      // method or path is wanted
 
-	fields [fieldCount]scan.Span // of one line
+	columns  [fieldCount][]scan.Span // the batch's, or unwanted
+	unwanted []scan.Span
+	fields   [fieldCount]scan.Span // of one line
+	quotes   []uint32              // of one line
 }
 
 // Parse fills a batch that has a row for each line of a block. Places says which
 // of Names each column is.
 func (p *Parser) Parse(places []int, block *lines.Block, b *record.Batch) {
-	p.data, p.text, p.spaces = block.Data, scan.TextOf(block.Data), block.Separators
-	b.Controls = block.HasControls()
-	partsRequest := slices.Contains(places, method) || slices.Contains(places, path)
-	if partsRequest {
-		p.questions = p.questions.Match(p.data, '?', '?')
-	}
-	quotes := p.findQuotes()
-	for row, line := range block.Lines {
-		n := 0
-		for quotes[n] < line.End {
-			n++
-		}
-		own := quotes[:n]
-		quotes = quotes[n:]
-		flaw := p.parseLine(line, own)
+	p.start(places, block, b)
+	for row := p.parseUsual(block.Lines, 0); row < len(block.Lines); row = p.parseUsual(block.Lines, row+1) {
+		flaw := p.parseLine(block.Lines[row])
 		if flaw != none && flaw != otherTail {
 			reject(b, row, block.Line(row), flaw)
 			continue
 		}
-		if partsRequest {
+		if p.partsRequest {
 			p.partRequest()
 		}
-		for column, place := range places {
-			b.Columns[column][row] = p.fields[place]
+		for _, place := range places {
+			p.columns[place][row] = p.fields[place]
 		}
 		if flaw == otherTail {
 			rejectTail(b, row, places, block.Line(row))
 		}
+	}
+	for column, place := range places {
+		if slices.Contains(places[column+1:], place) { // it is wanted by its name and by its number
+			copy(b.Columns[column], p.columns[place])
+		}
+	}
+}
+
+func (p *Parser) start(places []int, block *lines.Block, b *record.Batch) {
+	p.data, p.text, p.marks = block.Data, scan.TextOf(block.Data), block.Separators
+	b.Controls = block.HasControls()
+	p.partsRequest = slices.Contains(places, method) || slices.Contains(places, path)
+	p.unwanted = slices.Grow(p.unwanted[:0], len(block.Lines))[:len(block.Lines)]
+	for place := range p.columns {
+		p.columns[place] = p.unwanted
+	}
+	for column, place := range places {
+		p.columns[place] = b.Columns[column]
 	}
 }
 
@@ -93,21 +101,6 @@ func IsLine(text []byte) (is bool) {
 		return nil
 	})
 	return is
-}
-
-// findQuotes lists those that follow no escaping backslash, and then the block's end.
-func (p *Parser) findQuotes() []uint32 {
-	p.quotes = p.quotes.Match(p.data, '"', '"')
-	for at := 0; ; {
-		found := bytes.IndexByte(p.data[at:], '\\')
-		if found < 0 {
-			break
-		}
-		p.quotes.Clear(at + found + 1) // a line's end follows at the latest
-		at += found + 2
-	}
-	p.positions = append(p.quotes.Positions(p.positions), uint32(len(p.data)))
-	return p.positions
 }
 
 // A flaw is why a line is not a web log's.
