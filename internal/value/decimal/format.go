@@ -112,3 +112,12 @@ func padLeft(dst []byte, start, width int) []byte {
 	}
 	return dst
 }
+
+// MarshalBinary is Append, for encoding/gob.
+func (n Number) MarshalBinary() ([]byte, error) { return n.Append(nil), nil }
+
+// UnmarshalBinary undoes MarshalBinary, for a number that is not missing.
+func (n *Number) UnmarshalBinary(text []byte) (err error) {
+	*n, err = ParseTotal(text)
+	return err
+}

@@ -1,6 +1,6 @@
 // Package decimal does exact arithmetic on decimal numbers.
 //
-// Nothing rounds but Mean, and nothing wraps around, so no result depends on
+// Nothing rounds but Mean and StdDev, and nothing wraps around, so no result depends on
 // the order of its terms. Numbers of up to 38 digits need no allocation.
 package decimal
 
@@ -252,7 +252,7 @@ func (n *Number) whole(scale int32) *big.Int {
 
 // widePowers keeps the powers of ten that have been needed. One tiny number in a
 // sum would otherwise have its power worked out again for every later term.
-var widePowers [2 * MaxDigits]atomic.Pointer[big.Int]
+var widePowers [3 * MaxDigits]atomic.Pointer[big.Int]
 
 func widePower(exponent int32) *big.Int {
 	power := widePowers[exponent].Load()

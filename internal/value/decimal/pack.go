@@ -74,9 +74,7 @@ func (c *Column) Unpack(data []byte, places, ends []uint32) {
 		form := data[at]
 		whole, scale, size := int64(form), int32(0), uint32(1)
 		if form >= packedNarrow {
-			extra := uint32(form % 8)
-			zigzag := binary.LittleEndian.Uint64(data[at+1:]) & firstBytes[extra+1]
-			whole, scale, size = int64(zigzag>>1)^-int64(zigzag&1), int32(form-packedNarrow)/8, 2+extra
+			whole, scale, size = unpackNarrow(form, binary.LittleEndian.Uint64(data[at+1:]))
 		} else if form >= packedMissing {
 			var n Number
 			n, size = unpackOther(data[at:])
@@ -91,6 +89,30 @@ func (c *Column) Unpack(data []byte, places, ends []uint32) {
 		}
 		places[i] += size
 	}
+}
+
+// AppendPacked adds the number that is packed at the start of data, which must be
+// scan.Padded, and returns the rest.
+func (c *Column) AppendPacked(data []byte) []byte {
+	switch form := data[0]; {
+	case form < packedMissing:
+		c.appendScaled(int64(form), 0)
+		return data[1:]
+	case form < packedNarrow:
+		n, size := unpackOther(data)
+		c.Append(n)
+		return data[size:]
+	default:
+		whole, scale, size := unpackNarrow(form, binary.LittleEndian.Uint64(data[1:9]))
+		c.appendScaled(whole, scale)
+		return data[size:]
+	}
+}
+
+func unpackNarrow(form byte, next uint64) (whole int64, scale int32, size uint32) {
+	extra := uint32(form % 8)
+	zigzag := next & firstBytes[extra+1]
+	return int64(zigzag>>1) ^ -int64(zigzag&1), int32(form-packedNarrow) / 8, 2 + extra
 }
 
 func unpackOther(src []byte) (_ Number, size uint32) {

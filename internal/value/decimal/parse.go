@@ -34,7 +34,12 @@ func eightDigits(word uint64) uint64 {
 func Parse(text []byte) (Number, error) { return parse(text, MaxDigits) }
 
 // ParseTotal is Parse with room for the digits that a sum can gain.
-func ParseTotal(text []byte) (Number, error) { return parse(text, MaxDigits+20) }
+func ParseTotal(text []byte) (Number, error) { return parse(text, MaxDigits+gainedDigits) }
+
+// ParseSquares is ParseTotal for a sum of squares.
+func ParseSquares(text []byte) (Number, error) { return parse(text, 2*MaxDigits+gainedDigits) }
+
+const gainedDigits = 20
 
 func parse(text []byte, maxDigits int) (Number, error) {
 	negative, text := cutSign(text)
