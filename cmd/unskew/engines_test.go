@@ -61,6 +61,9 @@ func TestEveryEngineGivesTheReferenceRows(t *testing.T) {
 		t.Run(fmt.Sprint("seed=", seed), func(t *testing.T) {
 			t.Parallel()
 			job, rng, way := oracle.New(t, seed), rand.New(rand.NewPCG(seed, 3)), seed%uint64(len(ways))
+			if len(job.Query.Keys) > 1 && rng.IntN(2) == 0 || rng.IntN(8) == 0 {
+				job, _ = job.DrawTop(rng)
+			}
 			args := slices.Concat(job.Paths, job.Flags, []string{"--threads", strconv.Itoa(1 + rng.IntN(4)), "--memory", []string{"1m", "8m", "1g"}[rng.IntN(3)]})
 			if way > 0 {
 				args = append(args, drawPlan(t, rng, job.Paths)...)

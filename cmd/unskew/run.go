@@ -83,15 +83,18 @@ func newRunner(ctx context.Context, run *engine.Run) (engine.Runner, error) {
 	return engine.Hadoop(ctx, self, run.Arch)
 }
 
-// checkRun refuses flags that the job's engine or programs cannot obey.
+// checkRun refuses flags that the job's key, engine or programs cannot obey.
 func checkRun(asked job.Job, given job.Values) error {
 	if flag := given.First(job.ProgramFlags | job.StreamingFlags); flag != "" && asked.Engine == job.Direct {
 		return command.Usagef("%s is for Streaming jobs, and the direct engine runs none; pass --engine local or --engine hadoop", flag)
 	}
-	if given.First(job.ProgramFlags) == "" {
-		return nil
+	if given.First(job.ProgramFlags) != "" {
+		return checkPrograms(asked.Programs, given)
 	}
-	return checkPrograms(asked.Programs, given)
+	if err := asked.CheckPer(); err != nil {
+		return command.Usagef("%w", err)
+	}
+	return nil
 }
 
 func checkPrograms(own job.Programs, given job.Values) error {

@@ -45,6 +45,7 @@ func stepCommands() []*cli.Command {
 		{Name: plan.CheckInputs, Usage: "fail if a file that standard input identifies has been replaced", Action: checkInputs},
 		{Name: demo.SlowReducer, Usage: "sumreducer, at the simulated cost of the demo", Action: slowReducer},
 	}
+	commands = append(commands, bandCommands()...)
 	for _, c := range commands {
 		c.Hidden = true
 	}
@@ -59,14 +60,19 @@ func needWords(c *cli.Context) error {
 }
 
 func checkInputs(*cli.Context) error {
+	listed, err := readFiles()
+	return cmp.Or(err, files.CheckUnchanged(listed))
+}
+
+// readFiles returns those that the ranges on standard input name.
+func readFiles() (listed []files.File, _ error) {
 	tasks, err := readRanges()
-	var listed []files.File
 	for _, ranges := range tasks {
 		for _, split := range ranges.Splits {
 			listed = append(listed, split.File)
 		}
 	}
-	return cmp.Or(err, files.CheckUnchanged(listed))
+	return listed, err
 }
 
 // checkCounters reads the counters as Hadoop's client and unskew streaming print them.

@@ -7,18 +7,19 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"unskew/internal/value/decimal"
+	"unskew/internal/value/multiset"
 	"unskew/internal/value/partial"
 	"unskew/internal/value/scan"
 )
 
-// CountDistinct replaces the values that each aggregate has kept by their number.
+// CountDistinct replaces the distinct values that each aggregate has kept by their number.
 func (t *Totals) CountDistinct() error {
 	if !t.shape.HasMembers() {
 		return nil
 	}
 	// The values of a key may span many batches, so each batch's counts are
 	// partials of a second aggregation.
-	counted := New(t.ctx, t.shape.Counted(), len(t.feeders), t.memory/4)
+	counted := t.Beside(t.shape.Counted())
 	counters := make([]memberCounter, len(t.feeders))
 	err := t.countBuckets(counted)
 	if err == nil {
@@ -104,6 +105,7 @@ type memberCounter struct {
 func (c *memberCounter) count(shape partial.Shape, rows *partial.Batch) *partial.Batch {
 	if c.counts == nil {
 		c.counts, c.counted.Cells = make([][]int64, len(shape.Kinds)), partial.NewCells(len(shape.Counted().Ops()))
+		c.counted.Sets = make([]multiset.Column, len(shape.Sets()))
 	}
 	c.findKeys(rows)
 	from, to := rows.Cells, c.counted.Cells
@@ -115,6 +117,9 @@ func (c *memberCounter) count(shape partial.Shape, rows *partial.Batch) *partial
 			c.copyOwn(to[0], from[0])
 			from, to = from[1:], to[1:]
 		}
+	}
+	for set := range rows.Sets {
+		c.copyOwnSet(&c.counted.Sets[set], &rows.Sets[set])
 	}
 	return &c.counted
 }
@@ -148,5 +153,16 @@ func (c *memberCounter) copyOwn(to, from *decimal.Column) {
 		} else {
 			to.Append(from.At(row))
 		}
+	}
+}
+
+func (c *memberCounter) copyOwnSet(to, from *multiset.Column) {
+	to.Reset()
+	for _, row := range c.own {
+		if row >= 0 {
+			start, end := from.Bounds(row)
+			to.AddRange(&from.Values, start, end)
+		}
+		to.EndSet()
 	}
 }

@@ -4,18 +4,20 @@ import (
 	"context"
 	"slices"
 
+	"unskew/internal/group/sets"
 	"unskew/internal/memory"
 	"unskew/internal/memory/spill"
 	"unskew/internal/value/partial"
 )
 
 // A feeder is one thread's share of a Totals. Of its budget, the table takes a
-// quarter, runs in memory a third, and buckets or the merging of runs the rest.
+// quarter, runs in memory a third, and buckets, large sets or the merging of runs the rest.
 type feeder struct {
 	ctx    context.Context
 	budget int64
 	table  *Table
 	merger *keyRange
+	store  *sets.Store
 
 	arena   []byte // off the heap; holds the runs in memory
 	held    []run
@@ -34,8 +36,8 @@ const (
 	wasteful  = 3
 )
 
-func newFeeder(ctx context.Context, shape partial.Shape, budget int64, seed uint64) (_ *feeder, err error) {
-	f := &feeder{ctx: ctx, budget: budget, merger: newKeyRange(shape)}
+func newFeeder(ctx context.Context, shape partial.Shape, thread int, budget int64, seed uint64) (_ *feeder, err error) {
+	f := &feeder{ctx: ctx, budget: budget, merger: newKeyRange(shape), store: sets.NewStore(thread, budget/8)}
 	f.table = newTables(shape, budget/4, cachedKeys, f.keep)
 	if shape.HasMembers() {
 		f.table.buckets, err = newBuckets(budget/4, seed)
@@ -71,7 +73,7 @@ func (f *feeder) hold(r run) {
 func (f *feeder) keep(rows partial.Rows) error {
 	r, err := f.newRun()
 	if err == nil {
-		err = r.write(rows)
+		err = r.write(rows, f.store)
 	}
 	if err != nil {
 		return err
@@ -166,7 +168,7 @@ func (f *feeder) merge(into *run, runs []run) error {
 	cutter, err := newCutter(runs, f.rangeSize(runs))
 	for err == nil && len(cutter.cursors) > 0 {
 		if f.merger.entries, err = cutter.next(f.merger.entries[:0]); err == nil {
-			err = into.write(f.merger.rows)
+			err = into.write(f.merger.rows, f.store)
 		}
 		if err == nil {
 			err = context.Cause(f.ctx)
@@ -183,6 +185,7 @@ func (f *feeder) release() {
 	if f.arena != nil {
 		memory.Free(f.arena)
 	}
+	f.store.Close()
 	closeFiles(f.spilled)
 	f.arena, f.held, f.spilled = nil, nil, nil
 }

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"slices"
 
-	"unskew/internal/value/decimal"
 	"unskew/internal/value/partial"
 	"unskew/internal/value/scan"
 )
@@ -93,7 +92,7 @@ type keyRange struct {
 	cells, cellEnds []uint32 // of some entries, where the next cell starts and the last ends
 }
 
-func newKeyRange(shape partial.Shape) *keyRange { return &keyRange{orderer: orderer{ops: shape.Ops()}} }
+func newKeyRange(shape partial.Shape) *keyRange { return &keyRange{orderer: newOrderer(shape)} }
 
 // rows yields the range's rows in order, each key once.
 func (r *keyRange) rows(yield func(*partial.Batch) bool) {
@@ -107,15 +106,18 @@ func (r *keyRange) rows(yield func(*partial.Batch) bool) {
 	r.orderer.rows(data, keys, r.load)(yield)
 }
 
-func (r *keyRange) load(ids []uint32, columns []*decimal.Column) {
-	if len(columns) == 0 {
+func (r *keyRange) load(ids []uint32, b *partial.Batch) {
+	if len(b.Cells)+len(b.Packed) == 0 {
 		return
 	}
 	r.cells, r.cellEnds = resize(r.cells, len(ids)), resize(r.cellEnds, len(ids))
 	for i, id := range ids {
 		r.cells[i], r.cellEnds[i] = r.keys[id].End, r.ends[id]
 	}
-	for _, column := range columns {
+	for _, column := range b.Cells {
 		column.Unpack(r.entries, r.cells, r.cellEnds)
+	}
+	for i := range b.Packed {
+		b.Packed[i].Load(r.entries, r.cells, r.cellEnds)
 	}
 }

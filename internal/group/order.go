@@ -7,6 +7,7 @@ import (
 	"unskew/internal/memory/keysort"
 	"unskew/internal/memory/prefetch"
 	"unskew/internal/value/decimal"
+	"unskew/internal/value/multiset"
 	"unskew/internal/value/partial"
 	"unskew/internal/value/scan"
 )
@@ -18,6 +19,7 @@ const batchRows = 512
 // An orderer sorts rows by key, and merges those whose keys are equal.
 type orderer struct {
 	ops    []decimal.Op
+	sets   int // of each row
 	sorter keysort.Sorter
 
 	batch      partial.Batch
@@ -25,13 +27,17 @@ type orderer struct {
 	merger     decimal.Merger
 }
 
-// A loader fills columns with the cells of some rows, which are named by their indexes.
-type loader func(ids []uint32, columns []*decimal.Column)
+func newOrderer(shape partial.Shape) orderer {
+	return orderer{ops: shape.Ops(), sets: len(shape.Sets())}
+}
+
+// A loader fills a batch with the cells and the packed sets of some rows, which are named by their indexes.
+type loader func(ids []uint32, b *partial.Batch)
 
 // rows yields in order the rows with these keys, each key once.
 func (o *orderer) rows(data []byte, keys []scan.Span, load loader) partial.Rows {
 	if o.batch.Cells == nil {
-		o.batch.Cells = partial.NewCells(len(o.ops))
+		o.batch.Cells, o.batch.Packed = partial.NewCells(len(o.ops)), make([]multiset.PackedColumn, o.sets)
 	}
 	return func(yield func(*partial.Batch) bool) {
 		o.batch.Data = data
@@ -62,7 +68,7 @@ func (o *orderer) take(entries []keysort.Entry, keys []scan.Span, load loader) {
 	}
 	o.ids, o.batch.Keys = ids, spans
 	prefetch.Spans(o.batch.Data, spans)
-	load(ids, o.batch.Cells)
+	load(ids, &o.batch)
 	if all.Repeats() {
 		o.mergeRepeats(entries)
 	}
@@ -79,6 +85,9 @@ func (o *orderer) mergeRepeats(entries []keysort.Entry) {
 	o.ranks, o.batch.Keys = ranks, spans[:different]
 	for i, column := range o.batch.Cells {
 		o.merger.Merge(column, o.ops[i], column, ranks, int(different))
+	}
+	for i := range o.batch.Packed {
+		o.batch.Packed[i].Merge(ranks, int(different))
 	}
 }
 

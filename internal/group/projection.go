@@ -8,6 +8,7 @@ import (
 	"unskew/internal/value/aggregate"
 	"unskew/internal/value/decimal"
 	"unskew/internal/value/key"
+	"unskew/internal/value/multiset"
 	"unskew/internal/value/partial"
 	"unskew/internal/value/scan"
 )
@@ -29,9 +30,12 @@ type projection struct {
 	query      job.Query
 	keyColumns []int
 	columns    []int // by aggregate, the column of its field
+	setOwners  []int
 
 	partials partial.Batch
 	keys     []scan.Span
+	squares  []decimal.Column // by aggregate
+	present  [][]int64        // by aggregate
 }
 
 func newProjection(query job.Query) *projection {
@@ -39,7 +43,8 @@ func newProjection(query job.Query) *projection {
 	for i, use := range query.Uses() {
 		places[use.Field] = i
 	}
-	p := &projection{query: query}
+	n := len(query.Aggregates)
+	p := &projection{query: query, setOwners: query.Shape().Sets(), squares: make([]decimal.Column, n), present: make([][]int64, n)}
 	for _, field := range query.Keys {
 		p.keyColumns = append(p.keyColumns, places[field])
 	}
@@ -56,11 +61,14 @@ func newProjection(query job.Query) *projection {
 func (p *projection) apply(records *record.Batch) *partial.Batch {
 	records.ParseNumbers()
 	b := &p.partials
-	b.Cells = b.Cells[:0]
+	b.Cells, b.Sets = b.Cells[:0], b.Sets[:0]
 	for i, a := range p.query.Aggregates {
 		for _, cell := range a.Kind.Cells {
-			b.Cells = append(b.Cells, cellOf(a.Kind, cell, records.Numbers(p.columns[i])))
+			b.Cells = append(b.Cells, p.cellOf(i, cell, records))
 		}
+	}
+	for _, owner := range p.setOwners {
+		b.Sets = append(b.Sets, multiset.Column{Values: multiset.Values{Numbers: *records.Numbers(p.columns[owner])}})
 	}
 	p.takeValues(records)
 	b.Keys = p.flatKeys(records)
@@ -68,14 +76,35 @@ func (p *projection) apply(records *record.Batch) *partial.Batch {
 	return b
 }
 
-func cellOf(kind *aggregate.Kind, cell aggregate.Cell, numbers *decimal.Column) *decimal.Column {
+// cellOf returns a cell of the i-th aggregate for each record.
+func (p *projection) cellOf(i int, cell aggregate.Cell, records *record.Batch) *decimal.Column {
+	takes, numbers := p.query.Aggregates[i].Kind.Takes, records.Numbers(p.columns[i])
 	switch {
-	case kind.Takes == aggregate.Records:
+	case takes == aggregate.Records:
 		return nil
+	case takes == aggregate.Presence:
+		p.present[i] = appendPresence(p.present[i][:0], records, p.columns[i])
+		return decimal.Counts(p.present[i])
 	case cell.Counts:
 		return numbers.Presence()
+	case cell.Squares:
+		p.squares[i].Square(numbers)
+		return &p.squares[i]
 	}
 	return numbers
+}
+
+// appendPresence appends a 1 for each record that has a value in a column, and else a 0.
+func appendPresence(present []int64, records *record.Batch, column int) []int64 {
+	longestNull := records.Spec.LongestNull()
+	for _, text := range records.Columns[column] {
+		if text.Len() > longestNull || !records.Spec.IsNull(text.In(records.Data)) {
+			present = append(present, 1)
+		} else {
+			present = append(present, 0)
+		}
+	}
+	return present
 }
 
 func (p *projection) takeValues(records *record.Batch) {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"unskew/internal/group/sets"
 	"unskew/internal/memory/spill"
 	"unskew/internal/value/partial"
 	"unskew/internal/value/scan"
@@ -14,7 +15,8 @@ import (
 //
 // It is a chain of pages. A page is its size and the offset of its last entry,
 // four bytes each, and then entries. An entry is the sizes of its key and its
-// packed cells as uvarints, the key, and the cells, of which a member may have none.
+// state as uvarints, the key, and the state: packed cells and then packed sets, of
+// which a member may have none.
 type run struct {
 	pages    []byte
 	file     *spill.File // in place of pages
@@ -29,8 +31,8 @@ const (
 	fileWrite  = 256 << 10
 )
 
-// write adds rows to r. They must follow the rows that it has.
-func (r *run) write(rows partial.Rows) error {
+// write adds rows to r, and their large sets to store. They must follow the rows that r has.
+func (r *run) write(rows partial.Rows, store *sets.Store) error {
 	size := memoryPage
 	if r.file != nil {
 		size = filePage
@@ -42,6 +44,11 @@ func (r *run) write(rows partial.Rows) error {
 		r.pageSize, page = max(r.pageSize, len(pages)-page), -1
 	}
 	for b := range rows {
+		for i := range b.Packed {
+			if err := store.Lighten(&b.Packed[i]); err != nil {
+				return err
+			}
+		}
 		for i := range b.Keys {
 			if page < 0 {
 				page, pages = len(pages), append(pages, make([]byte, pageHeader)...)
@@ -73,6 +80,9 @@ func appendEntry(dst []byte, b *partial.Batch, i int) []byte {
 	dst = dst[:start+int(scan.TextOf(b.Data).CopyTo(scan.TextAfter(dst), 2, key))]
 	for _, column := range b.Cells {
 		dst = column.Pack(dst, i)
+	}
+	for set := range b.Packed {
+		dst = b.Packed[set].AppendSized(dst, i)
 	}
 	keySize, cellsSize := key.Len(), len(dst)-start-2-key.Len()
 	if keySize|cellsSize < oneByte {

@@ -1,9 +1,11 @@
 package group
 
 import (
+	"context"
 	"math"
 	"math/bits"
 
+	"unskew/internal/group/sets"
 	"unskew/internal/memory/keyset"
 	"unskew/internal/memory/keysort"
 	"unskew/internal/memory/prefetch"
@@ -26,6 +28,8 @@ type Table struct {
 	since    mark // where the last half of the keys began
 	gaveUp   bool // keys hardly repeated, so they are not looked up
 	tryAgain bool // to look them up after the next flush, whatever it shows
+
+	logs []sets.Log // one for each set of a row
 
 	// Distinct values have a table of their own, with no cells, since they may
 	// all differ where their keys do not.
@@ -52,22 +56,30 @@ const (
 // NewTable returns a Table that stays within budget bytes, and uses them all
 // before it hands on a row.
 func NewTable(shape partial.Shape, budget int64, emit func(partial.Rows) error) *Table {
-	return newTables(shape, budget, mostKeys, emit)
+	if !shape.HasSets() {
+		return newTables(shape, budget, mostKeys, emit)
+	}
+	lister := &lister{reader: sets.NewReader(context.Background(), nil, 1, budget)} // It has no store to fail.
+	return newTables(shape, budget, mostKeys, func(rows partial.Rows) error { return emit(lister.rows(rows)) })
 }
 
 // newTables returns a Table that passes limit keys only if that looks worth it.
 func newTables(shape partial.Shape, budget int64, limit int, emit func(partial.Rows) error) *Table {
 	if !shape.HasMembers() {
-		return newTable(shape.Ops(), budget, limit, emit)
+		return newTable(shape, budget, limit, emit)
 	}
-	t := newTable(shape.Ops(), budget/2, limit, emit)
-	t.members = newTable(nil, budget/2, limit, emit)
+	t := newTable(shape, budget/2, limit, emit)
+	t.members = newTable(partial.Shape{}, budget/2, limit, emit)
 	return t
 }
 
-func newTable(ops []decimal.Op, budget int64, limit int, emit func(partial.Rows) error) *Table {
+func newTable(shape partial.Shape, budget int64, limit int, emit func(partial.Rows) error) *Table {
 	const cellBytes = 8
-	t := &Table{emit: emit, orderer: orderer{ops: ops}}
+	t, ops := &Table{emit: emit, orderer: newOrderer(shape)}, shape.Ops()
+	if shape.HasSets() {
+		budget /= 2
+		t.logs = sets.NewLogs(t.orderer.sets, budget)
+	}
 	for _, op := range ops {
 		t.cells = append(t.cells, decimal.Cells{Op: op})
 	}
@@ -80,14 +92,15 @@ func newTable(ops []decimal.Op, budget int64, limit int, emit func(partial.Rows)
 	return t
 }
 
-// Add merges a batch into t. An empty column leaves its cells as they are.
+// Add merges a batch into t. An empty column leaves its cells as they are, and
+// a batch with no Sets the sets.
 func (t *Table) Add(b *partial.Batch) error {
 	keys := b.Keys
 	if t.members != nil {
 		if err := t.addMembers(b); err != nil {
 			return err
 		}
-		if len(t.cells) == 0 {
+		if len(t.cells)+len(t.logs) == 0 {
 			keys = t.withoutValues(b)
 		}
 	}
@@ -103,6 +116,9 @@ func (t *Table) Add(b *partial.Batch) error {
 				part := column.Slice(done, done+n)
 				t.cells[i].Merge(t.strip(i), t.ids, &part)
 			}
+		}
+		for i := range b.Sets {
+			t.logs[i].Add(t.ids, &b.Sets[i], done)
 		}
 		done += n
 	}
@@ -179,6 +195,11 @@ func (t *Table) makeRoom() error {
 	for i := range t.cells {
 		size += t.cells[i].Footprint()
 	}
+	for i := range t.logs {
+		if t.logs[i].IsFull(keys) {
+			return t.flush()
+		}
+	}
 	if keys <= t.limit/2 {
 		t.since = mark{keys, t.added}
 	}
@@ -237,6 +258,9 @@ func (t *Table) flush() error {
 	if t.added == 0 {
 		return nil
 	}
+	for i := range t.logs {
+		t.logs[i].Group(len(t.keys.Keys))
+	}
 	rows := 0
 	err := t.emit(func(yield func(*partial.Batch) bool) {
 		for b := range t.orderer.rows(t.keys.Data, t.keys.Keys, t.load) {
@@ -254,16 +278,22 @@ func (t *Table) flush() error {
 	for i := range t.cells {
 		t.cells[i].Reset()
 	}
+	for i := range t.logs {
+		t.logs[i].Reset()
+	}
 	t.added = 0
 	return err
 }
 
-func (t *Table) load(ids []uint32, columns []*decimal.Column) {
-	if len(columns) > 0 {
+func (t *Table) load(ids []uint32, b *partial.Batch) {
+	if len(b.Cells) > 0 {
 		words, stride := t.keys.Words()
 		prefetch.Items(words, stride, ids, math.MaxUint32)
 	}
-	for i, column := range columns {
+	for i, column := range b.Cells {
 		t.cells[i].Gather(column, t.strip(i), ids)
+	}
+	for i := range t.logs {
+		t.logs[i].Pack(&b.Packed[i], ids)
 	}
 }

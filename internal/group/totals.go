@@ -10,6 +10,7 @@
 package group
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"math/rand/v2"
@@ -23,7 +24,8 @@ import (
 // Totals holds the merged partials of a job. Close frees them.
 type Totals struct {
 	ctx     context.Context
-	shape   partial.Shape
+	shape   partial.Shape // of the rows that it gives
+	held    partial.Shape // of those that it holds, whose percentiles are yet to be found
 	memory  int64
 	feeders []*feeder
 	seed    uint64 // of the buckets
@@ -35,7 +37,7 @@ func Threads(wanted int, memory int64) int { return int(max(min(int64(wanted), m
 // New returns empty totals for threads numbered from 0. Long steps end early
 // when ctx does.
 func New(ctx context.Context, shape partial.Shape, threads int, memory int64) *Totals {
-	return &Totals{ctx, shape, memory, make([]*feeder, threads), rand.Uint64()}
+	return &Totals{ctx, shape, shape, memory, make([]*feeder, threads), rand.Uint64()}
 }
 
 // Shape returns the shape of t's rows.
@@ -44,7 +46,7 @@ func (t *Totals) Shape() partial.Shape { return t.shape }
 // Add merges a batch. Different threads may call it at the same time.
 func (t *Totals) Add(thread int, b *partial.Batch) (err error) {
 	if t.feeders[thread] == nil {
-		t.feeders[thread], err = newFeeder(t.ctx, t.shape, t.memory/int64(len(t.feeders)), t.seed)
+		t.feeders[thread], err = newFeeder(t.ctx, t.held, thread, t.memory/int64(len(t.feeders)), t.seed)
 		if err != nil {
 			return err
 		}
@@ -64,16 +66,42 @@ func (t *Totals) Close() {
 // Print writes the rows in the order of their keys, and closes t.
 func (t *Totals) Print(w io.Writer, print partial.Printer) error {
 	texts := make([][]byte, len(t.feeders))
+	mostText := t.memory / int64(len(t.feeders)) / 16 // Only a range with large sets has so much.
 	return t.drain(func(thread int, rows partial.Rows, awaitTurn func() error) error {
-		texts[thread] = texts[thread][:0]
-		for b := range rows {
-			texts[thread] = print(texts[thread], b)
-		}
-		if err := awaitTurn(); err != nil || len(texts[thread]) == 0 {
+		text := &texts[thread]
+		write := func() error {
+			if err := awaitTurn(); err != nil || len(*text) == 0 {
+				return err
+			}
+			_, err := w.Write(*text)
+			*text = (*text)[:0]
 			return err
 		}
-		_, err := w.Write(texts[thread])
-		return err
+		for b := range rows {
+			*text = print(*text, b)
+			if int64(len(*text)) < mostText {
+				continue
+			}
+			if err := write(); err != nil {
+				return err
+			}
+		}
+		return write()
+	})
+}
+
+// InOrder passes the rows to visit in the order of their keys, a batch at a time, and closes t.
+func (t *Totals) InOrder(visit func(b *partial.Batch) error) error {
+	return t.drain(func(_ int, rows partial.Rows, awaitTurn func() error) error {
+		for b := range rows {
+			if err := awaitTurn(); err != nil {
+				return err
+			}
+			if err := visit(b); err != nil {
+				return err
+			}
+		}
+		return nil
 	})
 }
 
@@ -92,6 +120,14 @@ func (t *Totals) Each(visit func(thread int, b *partial.Batch) error) error {
 // Threads returns how many threads t has.
 func (t *Totals) Threads() int { return len(t.feeders) }
 
+// Beside returns empty totals of another shape, for what is made of t's rows while t is emptied.
+func (t *Totals) Beside(shape partial.Shape) *Totals {
+	return New(t.ctx, shape, len(t.feeders), t.memory/4)
+}
+
+// Memory returns t's budget.
+func (t *Totals) Memory() int64 { return t.memory }
+
 // drain passes each range to visit, on several threads. AwaitTurn returns when
 // the visits to all earlier ranges are over.
 func (t *Totals) drain(visit func(thread int, rows partial.Rows, awaitTurn func() error) error) error {
@@ -106,10 +142,11 @@ func (t *Totals) drain(visit func(thread int, rows partial.Rows, awaitTurn func(
 	threads, ctx := errgroup.WithContext(t.ctx)
 	for thread := range t.feeders {
 		threads.Go(func() (err error) {
-			r := newKeyRange(t.shape)
+			r, reader := newKeyRange(t.held), t.newReader(ctx)
 			if f := t.feeders[thread]; f != nil {
 				r = f.merger
 			}
+			rows := t.unpacked(r.rows, reader)
 			for ctx.Err() == nil {
 				mu.Lock()
 				r.entries, err = cutter.next(r.entries[:0])
@@ -119,7 +156,8 @@ func (t *Totals) drain(visit func(thread int, rows partial.Rows, awaitTurn func(
 				if err != nil || len(r.entries) == 0 {
 					return err
 				}
-				if err := visit(thread, r.rows, func() error { return await(ctx, turn) }); err != nil {
+				err = visit(thread, rows, func() error { return cmp.Or(reader.Err, await(ctx, turn)) })
+				if err := cmp.Or(err, reader.Err); err != nil {
 					return err
 				}
 				close(done)

@@ -47,6 +47,7 @@ type Output struct {
 type Rows struct {
 	Format Format
 	Top    int      // if positive, only this many: those with the largest first result
+	Per    []Field  // if any, Top applies to each value of these columns of the key
 	Names  []string // of the columns, for CSV and JSON
 	// NoApostrophes leaves CSV unguarded against a spreadsheet's formulas.
 	NoApostrophes bool
@@ -109,6 +110,8 @@ func (o Output) validate() error {
 		return errors.New("--no-apostrophes needs --output-format csv")
 	case o.Partials && (o.Top > 0 || o.Format != TSV):
 		return errors.New("--partials keeps all keys, in a format of its own; give --top and --output-format to the last unskew merge")
+	case o.Per != nil && o.Top == 0:
+		return errors.New("--per needs --top N, which says how many rows each group keeps")
 	case o.Overwrite && o.Dir == "":
 		return errors.New("--overwrite needs -o DIR")
 	}

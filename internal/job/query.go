@@ -3,6 +3,7 @@ package job
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -38,8 +39,8 @@ type Aggregate struct {
 // ParseAggregate reads count, or a name and a field such as sum:3.
 func ParseAggregate(text string) (Aggregate, error) {
 	name, field, hasField := strings.Cut(text, ":")
-	kind := aggregate.ForJob(name)
-	if kind == nil || hasField != (kind.Takes != aggregate.Records) || hasField && field == "" {
+	kind := aggregate.ForJob(name, hasField)
+	if kind == nil || hasField && field == "" {
 		return Aggregate{}, fmt.Errorf("%q is unknown; use %s, where F is a field", text, aggregate.Choices())
 	}
 	return Aggregate{kind, Field(field)}, nil
@@ -72,9 +73,9 @@ func (q Query) Uses() (uses []Use) {
 	}
 	for _, a := range q.Aggregates {
 		switch a.Kind.Takes {
-		case aggregate.Numbers:
+		case aggregate.Numbers, aggregate.Set:
 			use(a.Field).AsNumber = true
-		case aggregate.Values:
+		case aggregate.Values, aggregate.Presence:
 			use(a.Field).AsText = true
 		}
 	}
@@ -101,18 +102,23 @@ func (q Query) Validate() error {
 	return nil
 }
 
-// Shape returns the shape of the partials that q gives.
+// Shape returns the shape of the partials that q gives. Percentiles of one field share its numbers.
 func (q Query) Shape() partial.Shape {
 	shape := partial.Shape{Columns: max(len(q.Keys), 1)}
-	for _, a := range q.Aggregates {
-		shape.Kinds = append(shape.Kinds, a.Kind.Stored())
+	for i, a := range q.Aggregates {
+		kind := a.Kind.Stored()
+		lender := slices.IndexFunc(q.Aggregates[:i], func(b Aggregate) bool { return b.Kind.Takes == aggregate.Set && b.Field == a.Field })
+		if kind.Takes == aggregate.Set && lender >= 0 {
+			kind = kind.Borrowing(lender + 1)
+		}
+		shape.Kinds = append(shape.Kinds, kind)
 	}
 	return shape
 }
 
 // Combines reports whether a combiner leaves one small partial for each key. If
 // not, a hot key's values are as heavy as its records, and only salts spread them.
-func (q Query) Combines() bool { return !q.Shape().HasMembers() }
+func (q Query) Combines() bool { return !q.Shape().HasMembers() && !q.Shape().HasSets() }
 
 // Names returns a different name for each column of the result.
 func (q Query) Names() []string {

@@ -10,15 +10,29 @@ import (
 	"unskew/internal/value/aggregate"
 )
 
-// answer returns the TSV rows for records.
-func answer(records []row, keys []int, aggregates []result) string {
+// A line is one row of the answer.
+type line struct {
+	key   [2]string
+	first string // result
+	text  string // as TSV
+}
+
+func textOf(lines []line) string {
+	var text strings.Builder
+	for _, l := range lines {
+		text.WriteString(l.text)
+	}
+	return text.String()
+}
+
+// answer returns the rows for records.
+func answer(records []row, keys []int, aggregates []result) (lines []line) {
 	groups := map[[2]string][]row{}
 	for _, r := range records {
 		var key [2]string
 		copy(key[:], r[:len(keys)])
 		groups[key] = append(groups[key], r)
 	}
-	var rows strings.Builder
 	escape := strings.NewReplacer("\t", `\t`, "\n", `\n`, "\r", `\r`)
 	for _, key := range slices.SortedFunc(maps.Keys(groups), func(a, b [2]string) int { return slices.Compare(a[:], b[:]) }) {
 		var columns []string
@@ -28,9 +42,9 @@ func answer(records []row, keys []int, aggregates []result) string {
 		for _, a := range aggregates {
 			columns = append(columns, a.of(groups[key]))
 		}
-		rows.WriteString(strings.Join(columns, "\t") + "\n")
+		lines = append(lines, line{key, columns[len(keys)], strings.Join(columns, "\t") + "\n"})
 	}
-	return rows.String()
+	return lines
 }
 
 func (a result) of(records []row) string {
@@ -38,23 +52,32 @@ func (a result) of(records []row) string {
 		return strconv.Itoa(len(records))
 	}
 	var numbers []*big.Rat
-	values, sum := map[string]bool{}, new(big.Rat)
+	values, sum := map[string]int{}, new(big.Rat)
 	for _, r := range records {
-		values[r[a.column]] = true
-		if number, ok := new(big.Rat).SetString(r[a.column]); ok && a.kind != aggregate.Distinct {
+		values[r[a.column]]++
+		if number, ok := new(big.Rat).SetString(r[a.column]); ok && a.kind != aggregate.Distinct && a.kind != aggregate.CountOf {
 			numbers = append(numbers, number)
 			sum.Add(sum, number)
 		}
 	}
+	present := len(records) - values[""] - values[`\N`]
 	delete(values, "")
 	delete(values, `\N`)
 	switch {
 	case a.kind == aggregate.Distinct:
 		return strconv.Itoa(len(values))
+	case a.kind == aggregate.CountOf:
+		return strconv.Itoa(present)
 	case a.kind == aggregate.Sum:
 		return Decimal(sum)
-	case numbers == nil:
+	case numbers == nil, len(numbers) == 1 && a.kind == aggregate.StdDev:
 		return ""
+	case a.kind == aggregate.StdDev:
+		return Decimal(StdDev(numbers))
+	case a.kind == aggregate.Median:
+		return Decimal(Percentile(numbers, "50"))
+	case a.kind.Takes == aggregate.Set:
+		return Decimal(Percentile(numbers, strings.TrimPrefix(a.kind.Name, "p")))
 	case a.kind == aggregate.Min:
 		return Decimal(slices.MinFunc(numbers, (*big.Rat).Cmp))
 	case a.kind == aggregate.Max:

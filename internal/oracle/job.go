@@ -10,6 +10,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -26,6 +27,8 @@ type Job struct {
 	Source job.Source
 	Query  job.Query
 	Want   string
+
+	lines []line // of Want
 }
 
 // A row is a record: two keys, two numbers, a value, and a time.
@@ -84,7 +87,8 @@ func New(t testing.TB, seed uint64) Job {
 	if j.Source.SkipBad > 0 {
 		j.Flags = append(j.Flags, "--skip-bad", strconv.FormatInt(j.Source.SkipBad, 10))
 	}
-	j.Want = answer(view.apply(all), keys, aggregates)
+	j.lines = answer(view.apply(all), keys, aggregates)
+	j.Want = textOf(j.lines)
 	return j
 }
 
@@ -110,10 +114,15 @@ type result struct {
 }
 
 func drawAggregates(rng *rand.Rand) (drawn []result) {
-	choices := []result{{aggregate.Count, -1}, {aggregate.Sum, 2}, {aggregate.Distinct, 4}, {aggregate.Mean, 2},
-		{aggregate.Min, 3}, {aggregate.Max, 2}, {aggregate.Mean, 3}, {aggregate.Distinct, 1}}
+	choices := []result{{aggregate.Count, -1}, {aggregate.Sum, 2}, {aggregate.Distinct, 4}, {aggregate.Median, 2}, {aggregate.Mean, 2},
+		{aggregate.Min, 3}, {aggregate.Max, 2}, {aggregate.Mean, 3}, {aggregate.Distinct, 1},
+		{aggregate.CountOf, 4}, {aggregate.Avg, 3}, {aggregate.StdDev, 3}}
+	for _, column := range []int{2, 3, 3} {
+		name := pickOne(rng, "p0", "p25", "p95", "p99.9", "p33.333333333", "p100")
+		choices = append(choices, result{aggregate.ForJob(name, true), column})
+	}
 	if rng.IntN(3) == 0 {
-		return choices[rng.IntN(3):][:1]
+		return choices[rng.IntN(4):][:1]
 	}
 	for range 1 + rng.IntN(4) {
 		drawn = append(drawn, choices[rng.IntN(len(choices))])
@@ -133,8 +142,12 @@ func newDraw(rng *rand.Rand, s style) func() row {
 	}
 	spread := 1 << rng.IntN(12)
 	text := func() string { return pick(oddKeys, func() string { return strconv.Itoa(rng.IntN(spread)) }) }
+	odd := oddNumbers
+	if rng.IntN(2) == 0 { // Numbers that all fit an int64 take other paths.
+		odd = odd[:slices.Index(odd, "")+1]
+	}
 	number := func() string {
-		return pick(oddNumbers, func() string { return strconv.FormatFloat(rng.NormFloat64()*100, 'f', rng.IntN(4), 64) })
+		return pick(odd, func() string { return strconv.FormatFloat(rng.NormFloat64()*100, 'f', rng.IntN(4), 64) })
 	}
 	hot, share := pick(oddKeys, text), rng.Float64()
 	return func() row {

@@ -15,6 +15,7 @@ type Options job.Rows
 
 // Write writes the results of totals, and empties them. Totals may be nil.
 func Write(w io.Writer, totals *group.Totals, opt Options) error {
+	var per []int
 	if totals != nil {
 		shape := totals.Shape()
 		if opt.Names == nil {
@@ -22,12 +23,17 @@ func Write(w io.Writer, totals *group.Totals, opt Options) error {
 		} else if columns := shape.Columns + len(shape.Kinds); len(opt.Names) != columns {
 			return fmt.Errorf("there are %d names for %d columns; give one for each column of the key and each result", len(opt.Names), columns)
 		}
+		var err error
+		if per, err = job.Rows(opt).PerColumns(shape.Columns); err != nil {
+			return err
+		}
 	}
 	if totals != nil && opt.Partials {
 		format := partial.Format{Shape: totals.Shape()}
 		return totals.Print(w, format.Print)
 	}
 	if totals != nil {
+		totals.FindPercentiles()
 		if err := totals.CountDistinct(); err != nil {
 			return err
 		}
@@ -41,7 +47,7 @@ func Write(w io.Writer, totals *group.Totals, opt Options) error {
 	case totals == nil:
 		return nil
 	case opt.Top > 0:
-		return writeTop(w, totals, opt)
+		return writeTop(w, totals, opt, per)
 	}
 	return totals.Print(w, NewPrinter(totals.Shape(), opt))
 }

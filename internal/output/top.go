@@ -2,11 +2,10 @@ package output
 
 import (
 	"bytes"
-	"io"
 	"slices"
 	"sync"
+	"unsafe"
 
-	"unskew/internal/group"
 	"unskew/internal/value/decimal"
 	"unskew/internal/value/partial"
 )
@@ -18,12 +17,18 @@ type Ranked struct {
 	Value decimal.Number
 }
 
+func (r *Ranked) size() int {
+	const ownBytes = 2 * int(unsafe.Sizeof(*r)) // with the spare room of its list
+	return ownBytes + len(r.Key) + decimal.ColumnOf(r.Cells).Footprint(0)
+}
+
 // A Top keeps the N rows whose first result is largest; in a tie, the first keys.
 type Top struct {
 	N int
 
 	mu   sync.Mutex
 	rows []Ranked
+	size int     // a bound on the bytes that rows take
 	last *Ranked // no row that ranks after this one can make it
 }
 
@@ -56,7 +61,7 @@ func (t *Top) Add(rows *partial.Batch, first *decimal.Column) {
 func (t *Top) keep(row Ranked) *Ranked {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.rows = append(t.rows, row)
+	t.rows, t.size = append(t.rows, row), t.size+row.size()
 	if spare := t.N/4 + 16; len(t.rows) > t.N+spare {
 		t.last = new(t.Rows()[t.N-1])
 	}
@@ -67,28 +72,19 @@ func (t *Top) keep(row Ranked) *Ranked {
 func (t *Top) Rows() []Ranked {
 	slices.SortFunc(t.rows, func(a, b Ranked) int { return compareRanks(&a, &b) })
 	t.rows = t.rows[:min(len(t.rows), t.N)]
+	t.size = 0
+	for i := range t.rows {
+		t.size += t.rows[i].size()
+	}
 	return t.rows
 }
 
-func writeTop(w io.Writer, totals *group.Totals, opt Options) error {
-	top, shape := &Top{N: opt.Top}, totals.Shape()
-	err := totals.Each(func(_ int, rows *partial.Batch) error {
-		top.Add(rows, resultsOf(shape.Kinds[0], rows.Cells))
-		return nil
-	})
-	if err != nil {
-		return err
+// takeIfOver returns the rows kept, and starts afresh, if they take more than some bytes.
+func (t *Top) takeIfOver(size int64) (rows []Ranked) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if int64(t.size) > size {
+		rows, t.rows, t.size = t.rows, nil, 0
 	}
-	const rowsAtOnce = 1024
-	print := NewPrinter(shape, opt)
-	for rows := range slices.Chunk(top.Rows(), rowsAtOnce) {
-		batch := &partial.Batch{Cells: partial.NewCells(len(shape.Ops()))}
-		for _, row := range rows {
-			batch.Append(row.Key, row.Cells)
-		}
-		if _, err := w.Write(print(nil, batch)); err != nil {
-			return err
-		}
-	}
-	return nil
+	return rows
 }

@@ -36,6 +36,18 @@ type Options struct {
 	Wire     bool     // keys travel as key.Wire writes them, not flat
 }
 
+// FlatKeys returns the flat form of keys that users have named, with tabs between that many columns.
+func FlatKeys(named []string, columns int) (keys [][]byte) {
+	for _, text := range named {
+		var flat []byte
+		for _, column := range bytes.SplitN([]byte(text), []byte("\t"), columns) {
+			flat = append(key.Flatten(flat, column), key.Separator)
+		}
+		keys = append(keys, flat[:len(flat)-1])
+	}
+	return keys
+}
+
 // A Key is a key with its weight in records, as a Salter sees it.
 type Key struct {
 	Weight int64

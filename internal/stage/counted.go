@@ -8,6 +8,7 @@ import (
 	"unskew/internal/group"
 	"unskew/internal/message"
 	"unskew/internal/storage/manifest"
+	"unskew/internal/value/aggregate"
 	"unskew/internal/value/decimal"
 	"unskew/internal/value/key"
 	"unskew/internal/value/partial"
@@ -52,6 +53,9 @@ func (g *countedGuard) add(source *manifest.Source, p *partial.Parser) error {
 	}
 	data, spans := g.keys.Data[:0], g.keys.Keys[:0]
 	for i, span := range p.Batch.Keys {
+		if len(p.Batch.Sets) > 0 && !hasCounted(p, i) { // One job writes a large set in many lines.
+			continue
+		}
 		start := uint32(len(data))
 		if p.Flat[i] {
 			data = append(data, span.In(p.Batch.Data)...)
@@ -62,6 +66,20 @@ func (g *countedGuard) add(source *manifest.Source, p *partial.Parser) error {
 	}
 	g.keys.Data, g.keys.Keys = scan.Padded(data), spans
 	return g.times.Add(0, &g.keys)
+}
+
+// hasCounted reports whether one of the lines that p has parsed counts any distinct value.
+func hasCounted(p *partial.Parser, line int) bool {
+	cells := p.Batch.Cells
+	for _, kind := range p.Kinds {
+		if kind == aggregate.Counted {
+			if count := cells[0].At(line); count.Int64() > 0 {
+				return true
+			}
+		}
+		cells = cells[len(kind.Cells):]
+	}
+	return false
 }
 
 // check fails if a salted key has come twice.

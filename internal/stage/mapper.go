@@ -24,6 +24,7 @@ type Mapper struct {
 	Reading   input.Reading // on one thread, so that the output is always the same
 	Query     job.Query
 	Salt      *salt.Options // nil leaves keys as they are
+	Bands     *Banding      // in place of Salt and NoCombine
 	NoCombine bool
 	Memory    int64
 }
@@ -43,23 +44,28 @@ func (m Mapper) Run(ctx context.Context, splits []input.Split, w io.Writer) (rep
 	shape := m.Query.Shape()
 	lines := &lineWriter{out: bufio.NewWriterSize(w, writeSize), format: partial.Format{Shape: shape}}
 	add, flush, memory := lines.add, lines.out.Flush, m.Memory
+	addRows, finish := lines.addRows, flush
+	if m.Bands != nil {
+		bundles := newBundler(lines.out, shape, *m.Bands, memory/8)
+		addRows, finish = bundles.addRows, bundles.flush
+	}
 	if !m.NoCombine {
 		if m.Salt != nil {
 			memory /= 2
 		}
-		table := group.NewTable(shape, memory*2/3, lines.addRows)
+		table := group.NewTable(shape, memory*2/3, addRows)
 		add, flush = table.Add, func() error {
 			if err := table.Flush(); err != nil {
 				return err
 			}
-			return lines.out.Flush()
+			return finish()
 		}
 	}
 	if m.Salt == nil {
 		report.Tally, err = m.Reading.Records(ctx, splits, group.Projecting(m.Query, 1, func(_ int, b *partial.Batch) error { return add(b) }))
 	} else {
 		options := *m.Salt
-		options.Wire, options.ByValue = true, !m.Query.Combines()
+		options.Wire, options.ByValue = true, shape.HasMembers()
 		options.All = options.All && options.ByValue
 		lines.format.Salted = true
 		if options.All {
@@ -86,9 +92,10 @@ type lineWriter struct {
 // add writes a line for each partial of b.
 func (w *lineWriter) add(b *partial.Batch) error {
 	cells, lists := make([]decimal.Number, len(b.Cells)), make([][]byte, len(w.format.Kinds))
-	text, values := w.text[:0], b.Values
+	text, values, owners := w.text[:0], b.Values, w.format.Sets()
 	for i, flat := range b.Keys {
 		b.CellsAt(cells, i)
+		b.SetsAt(lists, owners, i)
 		own := 0
 		for ; own < len(values) && values[own].Partial == uint32(i); own++ {
 			v := values[own]

@@ -39,6 +39,8 @@ type Reducer struct {
 	Sources manifest.Sources
 	// Received, if it is set, adds up the lines. There must be only one thread.
 	Received *checksum.Sum
+	// Bands, if it is set, says that the lines are those of a Mapper with Bands, and takes the bands among them.
+	Bands *BandFile
 }
 
 // A ReduceReport says what a Reducer has read.
@@ -110,6 +112,17 @@ func (r *reduction) add(thread int, source *manifest.Source, block *lines.Block)
 	for i := 0; r.Received != nil && i < len(block.Lines); i++ {
 		r.Received.Add(block.Line(i))
 	}
+	if r.Bands != nil {
+		var err error
+		block, err = r.Bands.unbundle(block)
+		if err != nil || len(block.Lines) == 0 {
+			return err
+		}
+	} else if r.Final == nil && r.seen.Kinds == nil {
+		if passed, err := passBundles(r.w, block); passed {
+			return err
+		}
+	}
 	p := &r.parsers[thread]
 	if err := p.Parse(block); err != nil {
 		return err
@@ -161,19 +174,14 @@ func (r *reduction) stream(p *partial.Parser, starts []bool) error {
 	if first < 0 {
 		return r.groups.add(b, starts, p.Flat, r.printer())
 	}
-	before, rest := *b, partial.Batch{Data: b.Data, Keys: b.Keys[first:]}
-	before.Keys = b.Keys[:first]
-	for _, column := range b.Cells {
-		rest.Cells = append(rest.Cells, new(column.Slice(first, len(b.Keys))))
-	}
-	if err := r.groups.add(&before, starts, p.Flat, r.printer()); err != nil {
+	if err := r.groups.add(b.Slice(0, first), starts, p.Flat, r.printer()); err != nil {
 		return err
 	}
 	if err := r.groups.finish(r.printer()); err != nil {
 		return err
 	}
 	r.groups, r.totals = nil, group.New(r.ctx, p.Shape, 1, r.Memory)
-	return r.totals.Add(0, &rest)
+	return r.totals.Add(0, b.Slice(first, len(b.Keys)))
 }
 
 // start prepares for partials of the format that a parser has seen.
@@ -185,7 +193,7 @@ func (r *reduction) start(seen partial.Seen) error {
 	}
 	switch {
 	case r.totals != nil || r.groups != nil:
-	case r.Sorted && !seen.HasMembers():
+	case r.Sorted && !seen.HasMembers() && !seen.HasSets():
 		r.groups = newGroups(seen.Shape, r.w)
 	default:
 		r.totals = group.New(r.ctx, seen.Shape, len(r.parsers), r.Memory)
@@ -263,6 +271,9 @@ func (r *reduction) finish() error {
 		return output.Write(r.w, r.totals, *r.Final)
 	case r.totals == nil:
 		return nil
+	case r.Bands != nil && !r.Bands.Partials:
+		r.totals.FindPercentiles()
+		fallthrough
 	case r.CountDistinct:
 		if err := r.totals.CountDistinct(); err != nil {
 			return err

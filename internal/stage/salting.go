@@ -3,6 +3,7 @@ package stage
 import (
 	"unskew/internal/salt"
 	"unskew/internal/value/decimal"
+	"unskew/internal/value/multiset"
 	"unskew/internal/value/partial"
 	"unskew/internal/value/scan"
 )
@@ -23,14 +24,15 @@ type salting struct {
 
 func newSalting(opt salt.Options, shape partial.Shape, memory int64, combine bool, next func(*partial.Batch) error) *salting {
 	s := &salting{ops: shape.Ops(), next: next}
-	s.out.Cells = partial.NewCells(len(s.ops))
+	s.out.Cells, s.out.Sets = partial.NewCells(len(s.ops)), make([]multiset.Column, len(shape.Sets()))
 	for slot := range s.waiting {
 		s.waiting[slot].Cells = make([]*decimal.Column, len(s.ops))
+		s.waiting[slot].Sets = make([]multiset.Column, len(s.out.Sets))
 	}
 	pass := s.passEach
 	if opt.ByValue {
 		pass = s.passByValue
-	} else if combine {
+	} else if combine && !shape.HasSets() {
 		pass = s.passMerged
 	}
 	s.stream = salt.NewStream(opt, memory, func(slot int, salted *salt.Salted) error {
@@ -42,6 +44,9 @@ func newSalting(opt salt.Options, shape partial.Shape, memory int64, combine boo
 			if column != nil {
 				column.Reset()
 			}
+		}
+		for set := range records.Sets {
+			records.Sets[set].Reset()
 		}
 		return err
 	})
@@ -62,6 +67,9 @@ func (s *salting) add(_ int, b *partial.Batch) error {
 			size += kept.AppendColumn(column, len(b.Keys))
 		}
 	}
+	for set := range b.Sets {
+		size += records.Sets[set].Numbers.AppendColumn(&b.Sets[set].Numbers, len(b.Keys))
+	}
 	for _, v := range b.Values {
 		start := uint32(len(records.Data))
 		records.Data, size = scan.Append(records.Data, b.Data, v.Text), size+valueBytes+v.Text.Len()
@@ -78,7 +86,7 @@ func (s *salting) passEach(records *partial.Batch, salted *salt.Salted) error {
 	for _, id := range salted.Of {
 		s.out.Keys = append(s.out.Keys, salted.Keys[id])
 	}
-	return s.next(&partial.Batch{Data: salted.Data, Keys: s.out.Keys, Cells: records.Cells})
+	return s.next(&partial.Batch{Data: salted.Data, Keys: s.out.Keys, Cells: records.Cells, Sets: records.Sets})
 }
 
 // passMerged passes on one partial for each salted key, which saves looking
@@ -97,7 +105,7 @@ func (s *salting) passMerged(records *partial.Batch, salted *salt.Salted) error 
 }
 
 // passByValue passes on a partial for each value of each record, salted by that
-// value. The first of them, or one with no value, takes the record's cells.
+// value. The first of them, or one with no value, takes the record's cells and sets.
 func (s *salting) passByValue(records *partial.Batch, salted *salt.Salted) error {
 	out, values := &s.out, records.Values
 	for record := range salted.Of {
@@ -114,11 +122,10 @@ func (s *salting) passByValue(records *partial.Batch, salted *salt.Salted) error
 			out.Data = salted.AppendKeyFor(out.Data, record, text)
 			out.Keys = append(out.Keys, scan.Span{Start: start, End: uint32(len(out.Data))})
 			for cell, column := range records.Cells {
-				if first {
-					out.Cells[cell].Append(column.At(record))
-				} else {
-					out.Cells[cell].Append(decimal.Number{})
-				}
+				appendIf(first, out.Cells[cell], column, record)
+			}
+			for set := range records.Sets {
+				appendIf(first, &out.Sets[set].Numbers, &records.Sets[set].Numbers, record)
 			}
 		}
 		if len(out.Data) < 32<<10 && record < len(salted.Of)-1 {
@@ -131,4 +138,13 @@ func (s *salting) passByValue(records *partial.Batch, salted *salt.Salted) error
 		out.Reset()
 	}
 	return nil
+}
+
+// appendIf appends a record's number if it is wanted, and else a missing one.
+func appendIf(wanted bool, to, from *decimal.Column, record int) {
+	if wanted {
+		to.Append(from.At(record))
+	} else {
+		to.Append(decimal.Number{})
+	}
 }

@@ -12,6 +12,7 @@ import (
 
 	"unskew/internal/group"
 	"unskew/internal/hadoop/partition"
+	"unskew/internal/job"
 	"unskew/internal/oracle"
 	"unskew/internal/output"
 	"unskew/internal/read/input"
@@ -22,15 +23,20 @@ import (
 // A trial runs one job under random settings, down to those no user can give.
 type trial struct {
 	*testing.T
-	rng *rand.Rand
-	job oracle.Job
+	rng  *rand.Rand
+	job  oracle.Job
+	rows job.Rows
 }
 
 func eachTrial(t *testing.T, seeds uint64, run func(trial) string) {
 	for seed := range seeds {
 		t.Run(fmt.Sprint("seed=", seed), func(t *testing.T) {
 			t.Parallel()
-			tr := trial{t, rand.New(rand.NewPCG(seed, 3)), oracle.New(t, seed)}
+			tr := trial{T: t, rng: rand.New(rand.NewPCG(seed, 3)), job: oracle.New(t, seed)}
+			if tr.rng.IntN(3) == 0 {
+				tr.job, tr.rows = tr.job.DrawTop(tr.rng)
+				tr.rows.Names = tr.job.Query.Names()
+			}
 			if got := run(tr); got != tr.job.Want {
 				t.Fatalf("%q:\n got %q\nwant %q", tr.job.Flags, got, tr.job.Want)
 			}
@@ -99,7 +105,7 @@ func TestThreadsOverSplitsGiveTheReferenceRows(t *testing.T) {
 			t.Errorf("%d bad records, want %d", tally.Bad, t.job.Source.SkipBad)
 		}
 		var out strings.Builder
-		t.must(output.Write(&out, totals, output.Options{}))
+		t.must(output.Write(&out, totals, output.Options(t.rows)))
 		return out.String()
 	})
 }
@@ -130,7 +136,7 @@ func TestTwoJobsGiveTheReferenceRows(t *testing.T) {
 		for _, lines := range shuffle {
 			parts = append(parts, t.reduce(Reducer{CountDistinct: options.All}, lines)...)
 		}
-		last := Reducer{Final: &output.Options{}, Desalt: t.rng.IntN(2) == 0}
+		last := Reducer{Final: new(output.Options(t.rows)), Desalt: t.rng.IntN(2) == 0}
 		if !last.Desalt {
 			var out bytes.Buffer
 			_, err := Desalt(t.Context(), t.reading(), nil, t.file(parts), &out)

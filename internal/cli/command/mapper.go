@@ -1,7 +1,6 @@
 package command
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"fmt"
@@ -18,9 +17,9 @@ import (
 	"unskew/internal/read/input"
 	"unskew/internal/read/record"
 	"unskew/internal/salt"
+	"unskew/internal/salt/bands"
 	"unskew/internal/salt/checksum"
 	"unskew/internal/stage"
-	"unskew/internal/value/key"
 )
 
 const mapperGroups = job.ReadingFlags | job.QueryFlags | job.SaltFlags | job.MemoryFlag
@@ -36,6 +35,8 @@ func MapperFlags() []cli.Flag {
 			&cli.BoolFlag{Name: "salt-by-value", DisableDefaultText: true, Usage: "with distinct: salt every key by its values, for sumreducer --count-distinct"},
 			StageMemoryFlag(),
 			&cli.StringFlag{Name: "layout", Hidden: true, Usage: "the layout of standard input as `JSON`, as unskew run has found it"},
+			&cli.StringFlag{Name: "bands", Hidden: true, Usage: "send keys and numbers where the table in `FILE` says, as unskew run has made it"},
+			&cli.BoolFlag{Name: "for-partials", Hidden: true, Usage: "with --bands: the reducers keep the numbers, and search none"},
 			&cli.BoolFlag{Name: "fields-found", Hidden: true, Usage: "unskew run has seen each field in some JSON record"},
 		})
 }
@@ -61,6 +62,11 @@ func Mapper(c *cli.Context, source job.Values) (stage.Mapper, error) {
 			return m, Usagef("--layout is not as unskew run writes it: %w", err)
 		}
 	}
+	if c.IsSet("bands") {
+		m.Bands, m.NoCombine = &stage.Banding{Partials: c.Bool("for-partials")}, false
+		m.Bands.Table, err = bands.ReadFile(c.String("bands"))
+		return m, err
+	}
 	m.Salt, err = saltOptions(c, asked)
 	return m, err
 }
@@ -81,17 +87,11 @@ func saltOptions(c *cli.Context, asked job.Job) (*salt.Options, error) {
 		return nil, err
 	}
 	options := &salt.Options{Reducers: reducers, Salts: asked.Salts, All: c.Bool("salt-by-value")}
-	for _, hot := range asked.Hot {
-		var flat []byte
-		for _, column := range bytes.SplitN([]byte(hot), []byte("\t"), asked.Query.Shape().Columns) {
-			flat = append(key.Flatten(flat, column), key.Separator)
-		}
-		options.Hot = append(options.Hot, flat[:len(flat)-1])
-	}
+	options.Hot = salt.FlatKeys(asked.Hot, asked.Query.Shape().Columns)
 	switch {
 	case c.Bool("no-salt") && (options.Hot != nil || options.All):
 		return nil, Usagef("--no-salt excludes --hot and --salt-by-value; give one")
-	case options.All && (options.Hot != nil || asked.Query.Combines()):
+	case options.All && (options.Hot != nil || !asked.Query.Shape().HasMembers()):
 		return nil, Usagef("--salt-by-value needs --agg distinct:F, and excludes --hot")
 	case c.Bool("no-salt"):
 		return nil, nil

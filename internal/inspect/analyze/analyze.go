@@ -43,6 +43,8 @@ func Run(ctx context.Context, run *engine.Run, opt Options) (*Analysis, error) {
 		}
 		defer c.own.close()
 		count, obstacle = c.countMapped, OwnReducer
+	} else if run.Query.Shape().HasSets() {
+		obstacle = Percentile
 	} else if !run.Query.Combines() {
 		obstacle = Distinct
 	}

@@ -198,6 +198,8 @@ func TestVerdicts(t *testing.T) {
 		"one reducer":       {classic, 1, aggregate.Sum, Even, OneReducer},
 		"classic":           {classic, 10, aggregate.Mean, Combiner, ""},
 		"classic, distinct": {classic, 10, aggregate.Distinct, Salt, Distinct},
+		"classic, median":   {classic, 10, aggregate.Median, Salt, Percentile},
+		"classic, stddev":   {classic, 10, aggregate.StdDev, Combiner, ""},
 		"one last byte":     {repeat(10_000, func(i int) string { return fmt.Sprintf("%03xx 1", i%4096) }), 31, aggregate.Sum, Salt, ManyKeys},
 	} {
 		job := newJob(t, write(t, "in.txt", c.text))

@@ -29,6 +29,7 @@ const (
 	SplitUnsafe     Reason = "split_unsafe" // the check has not passed
 
 	Distinct   Reason = "distinct"    // a combiner must pass on every different value
+	Percentile Reason = "percentile"  // and every different number
 	OwnReducer Reason = "own_reducer" // the check has passed
 	ManyKeys   Reason = "many_keys"   // a reducer is crowded even after combining
 )

@@ -39,6 +39,9 @@ func (r *Report) advice() Advice {
 		a.Text = busiest + ", as chance has it with so few records read for each. No key is worth spreading."
 	case analyze.Distinct:
 		a.Text = "A combiner cannot relieve the busiest reducer, since it must pass on every distinct value. " + salted
+	case analyze.Percentile:
+		a.Text = "A combiner cannot relieve the busiest reducer, since a percentile needs every number, and the percentiles of shares cannot be merged. " +
+			"The command below spreads a hot key's numbers and stays exact. " + salted
 	case analyze.OwnReducer, analyze.PlacingSuffices, analyze.SplitUnsafe:
 		r.adviseOwn(&a)
 	case analyze.ManyKeys:

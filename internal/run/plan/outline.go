@@ -13,6 +13,8 @@ import (
 type outline struct {
 	jobs   []Job
 	ending ending
+	// The driver does these just before the first job, and after it.
+	before, after []Step
 	// secondIsOptional says that the driver takes the second job's place if the first writes little.
 	secondIsOptional bool
 	earlyEnding      ending // of the first job's parts, in that case
@@ -59,6 +61,9 @@ func (p *Plan) outline(first Job) outline {
 	if p.Own != nil {
 		return p.outlineOwn(first)
 	}
+	if p.Query.Shape().HasSets() {
+		return p.outlinePercentiles(first)
+	}
 	first.Mapper = slices.Concat(first.Mapper, p.Args(job.SaltFlags), p.memoryArgs())
 	first.Reducer, first.Reducers = p.sumreducer(), p.reducers()
 	distinct, big := !p.Query.Combines(), p.isBig()
@@ -97,13 +102,18 @@ func (p *Plan) outline(first Job) outline {
 	if o.secondIsOptional {
 		p.because("job 2 is skipped if the parts before it are small")
 	}
-	if big && p.canWrite() && p.Output.Top == 0 && p.Output.Format == job.TSV {
+	if p.writesInPlace() {
 		o.ending = inPlace
 		if !p.Output.Partials {
 			o.jobs[len(o.jobs)-1].Reducer = p.sumreducer("--final")
 		}
 	}
 	return o
+}
+
+// writesInPlace reports whether reducers write the groups, which the driver would take long to.
+func (r *Request) writesInPlace() bool {
+	return r.isBig() && r.canWrite() && r.Output.Top == 0 && r.Output.Format == job.TSV
 }
 
 func (r *Request) secondJob(first Job, mapper, reducer []string) Job {

@@ -199,6 +199,7 @@ func (p *Plan) addInputs(uploads []transfer.Copy, ranges string) {
 
 func (p *Plan) addJobs(o outline) {
 	first := o.jobs[0]
+	p.Add(o.before...)
 	p.Add(submit{first, p.Sources[0].SkipBad})
 	// Hadoop does not notice when a file that it reads is replaced.
 	if listed := p.readInPlace(); !first.readsRanges() && len(listed) > 0 {
@@ -209,6 +210,7 @@ func (p *Plan) addJobs(o outline) {
 	} else if first.Reports {
 		p.Add(dropReports{first})
 	}
+	p.Add(o.after...)
 	if len(o.jobs) == 1 {
 		p.Add(p.end(o.ending, first.Output)...)
 		return

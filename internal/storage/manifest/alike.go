@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"unskew/internal/job"
+	"unskew/internal/value/aggregate"
 )
 
 // combine returns the query of two sources' partials once they are merged, or
@@ -38,9 +39,18 @@ func folded(field job.Field) job.Field {
 func sameField(a, b string) bool { return folded(job.Field(a)) == folded(job.Field(b)) }
 
 func sameAggregate(a, b string) bool {
-	kindA, fieldA, _ := strings.Cut(a, ":")
-	kindB, fieldB, _ := strings.Cut(b, ":")
+	kindA, fieldA := cutAggregate(a)
+	kindB, fieldB := cutAggregate(b)
 	return strings.EqualFold(kindA, kindB) && sameField(fieldA, fieldB)
+}
+
+// cutAggregate gives avg as mean, and median as p50. A kind that only a later release knows keeps its name.
+func cutAggregate(text string) (kind, field string) {
+	kind, field, hasField := strings.Cut(text, ":")
+	if known := aggregate.ForJob(kind, hasField); known != nil {
+		kind = known.Canonical()
+	}
+	return kind, field
 }
 
 // filterOf reads a stored filter. One that only a later release knows is all field.

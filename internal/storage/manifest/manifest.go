@@ -39,11 +39,12 @@ const (
 
 // A Manifest describes the parts of one directory.
 type Manifest struct {
-	Version int        `json:"version"`
-	Holds   string     `json:"holds"`
-	Format  job.Format `json:"format"`
-	Top     int        `json:"top,omitempty"`
-	Salted  bool       `json:"salted"`
+	Version int         `json:"version"`
+	Holds   string      `json:"holds"`
+	Format  job.Format  `json:"format"`
+	Top     int         `json:"top,omitempty"`
+	Per     []job.Field `json:"per,omitempty"`
+	Salted  bool        `json:"salted"`
 	Query
 }
 
@@ -108,7 +109,7 @@ func (q Query) flags() string {
 
 // New describes the rows of a query when they are written as opt says.
 func New(query Query, opt job.Rows) Manifest {
-	m := Manifest{Version: firstVersion, Holds: Results, Format: opt.Format, Top: opt.Top, Query: query}
+	m := Manifest{Version: firstVersion, Holds: Results, Format: opt.Format, Top: opt.Top, Per: opt.Per, Query: query}
 	if len(query.Where) > 0 || query.Timezone != "" {
 		m.Version = version
 	}

@@ -6,6 +6,7 @@
 package aggregate
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -24,6 +25,13 @@ type Kind struct {
 	StoredAs *Kind
 	// CountedAs, for a kind that takes Values, takes its place once they have been counted.
 	CountedAs *Kind
+
+	// These are for a kind that takes a Set.
+	Rank    decimal.Fraction // from the least number to the greatest
+	Borrows int              // the aggregate whose set it shares, counted from 1; 0 if it has its own
+	FoundAs *Kind            // takes its place once the percentile has been found
+
+	asked *Kind // the one whose place this kind has taken
 }
 
 // An Input is what an aggregate takes from each record.
@@ -34,7 +42,9 @@ const (
 	Nothing Input = iota // no job can ask for this kind
 	Records              // it has no field
 	Numbers
-	Values // the field's text, of which each different one is kept
+	Presence // whether the field's text is missing
+	Values   // the field's text, of which each different one is kept
+	Set      // the field's numbers, all of which are kept
 )
 
 // A Cell is one number of an aggregate's state.
@@ -43,6 +53,8 @@ type Cell struct {
 	// Counts says that the cell counts the records that have a value, and does
 	// not merge the values.
 	Counts bool
+	// Squares says that it merges the squares of the values.
+	Squares bool
 }
 
 var (
@@ -52,18 +64,25 @@ var (
 
 // The kinds.
 var (
-	Count = &Kind{Name: "count", Takes: Records, Cells: []Cell{count}, StoredAs: Sum}
-	Sum   = &Kind{Name: "sum", Takes: Numbers, Cells: []Cell{sum}}
-	Min   = &Kind{Name: "min", Takes: Numbers, Cells: []Cell{{Op: decimal.Min}}}
-	Max   = &Kind{Name: "max", Takes: Numbers, Cells: []Cell{{Op: decimal.Max}}}
-	Mean  = &Kind{Name: "mean", Takes: Numbers, Cells: []Cell{sum, count},
+	Count   = &Kind{Name: "count", Takes: Records, Cells: []Cell{count}, StoredAs: Sum}
+	CountOf = &Kind{Name: "count", Takes: Presence, Cells: []Cell{count}, StoredAs: Sum}
+	Sum     = &Kind{Name: "sum", Takes: Numbers, Cells: []Cell{sum}}
+	Min     = &Kind{Name: "min", Takes: Numbers, Cells: []Cell{{Op: decimal.Min}}}
+	Max     = &Kind{Name: "max", Takes: Numbers, Cells: []Cell{{Op: decimal.Max}}}
+	Mean    = &Kind{Name: "mean", Takes: Numbers, Cells: []Cell{sum, count},
 		Result: func(cells []decimal.Number) decimal.Number { return decimal.Mean(cells[0], cells[1]) }}
+	Avg    = &Kind{Name: "avg", Takes: Numbers, Cells: Mean.Cells, StoredAs: Mean}
+	StdDev = &Kind{Name: "stddev", Takes: Numbers, Cells: []Cell{sum, {Op: decimal.Sum, Squares: true}, count},
+		Result: func(cells []decimal.Number) decimal.Number { return decimal.StdDev(cells[0], cells[1], cells[2]) }}
+	Median   = &Kind{Name: "median", Takes: Set, StoredAs: percentile("p50", 0)}
 	Distinct = &Kind{Name: "distinct", Takes: Values, CountedAs: Counted}
 	// Counted is a Distinct whose values, found nowhere else, have been counted.
 	Counted = &Kind{Name: "counted", Cells: []Cell{count}}
 )
 
-var kinds = []*Kind{Count, Sum, Min, Max, Mean, Distinct, Counted}
+var kinds = []*Kind{Count, CountOf, Sum, Min, Max, Mean, Avg, StdDev, Median, Distinct, Counted}
+
+func init() { Counted.asked = Distinct }
 
 func (k *Kind) String() string { return k.Name }
 
@@ -75,22 +94,38 @@ func (k *Kind) Stored() *Kind {
 	return k
 }
 
-// Asked returns the kind that a job asked for to get partials of kind k.
-func (k *Kind) Asked() *Kind {
-	if asked := find(func(other *Kind) bool { return other.CountedAs == k }); asked != nil {
-		return asked
+// Canonical returns the name that k has in common with its other spellings.
+func (k *Kind) Canonical() string {
+	if k.Stored().Takes == k.Takes {
+		return k.Stored().Name
 	}
-	return k
+	return k.Name
 }
 
+// Asked returns the kind that a job asked for to get partials of kind k.
+func (k *Kind) Asked() *Kind { return cmp.Or(k.asked, k) }
+
 // ForJob returns the kind that --agg names, in any letter case, or nil.
-func ForJob(name string) *Kind {
-	return find(func(k *Kind) bool { return k.Takes != Nothing && strings.EqualFold(k.Name, name) })
+func ForJob(name string, hasField bool) *Kind {
+	name = strings.ToLower(name)
+	listed := find(func(k *Kind) bool { return k.Takes != Nothing && k.Name == name && hasField == (k.Takes != Records) })
+	if listed != nil || !hasField {
+		return listed
+	}
+	return percentile(name, 0)
 }
 
 // ForPartial returns the kind that a line of partials names, or nil.
 func ForPartial(name string) *Kind {
-	return find(func(k *Kind) bool { return k.StoredAs == nil && k.Name == name })
+	if listed := find(func(k *Kind) bool { return k.StoredAs == nil && k.Name == name }); listed != nil {
+		return listed
+	}
+	name, isFound := strings.CutPrefix(name, foundPrefix)
+	kind := percentile(name, 0)
+	if kind != nil && isFound {
+		return kind.FoundAs
+	}
+	return kind
 }
 
 func find(matches func(*Kind) bool) *Kind {
@@ -112,6 +147,5 @@ func Choices() string {
 			choices = append(choices, k.Name+":F")
 		}
 	}
-	last := len(choices) - 1
-	return strings.Join(choices[:last], ", ") + " or " + choices[last]
+	return strings.Join(choices, ", ") + " or a percentile from p0:F to p100:F"
 }

@@ -15,6 +15,7 @@ import (
 	"unskew/internal/value/aggregate"
 	"unskew/internal/value/decimal"
 	"unskew/internal/value/key"
+	"unskew/internal/value/multiset"
 	"unskew/internal/value/scan"
 )
 
@@ -47,7 +48,12 @@ func (s *Seen) sketch() string {
 	}
 	text := s.append(nil, s.Columns*min(s.Columns-1, 1))
 	for _, kind := range s.Kinds {
-		text = fmt.Appendf(text, " %s=…", kind)
+		text = fmt.Appendf(text, " %s=", kind)
+		if kind.Borrows > 0 {
+			text = appendLender(text, kind)
+		} else {
+			text = append(text, "…"...)
+		}
 	}
 	return strconv.Quote(string(text))
 }
@@ -70,15 +76,14 @@ type Parser struct {
 	controls scan.Mask
 	texts    []scan.Span      // by line, its partial
 	row      []decimal.Number // the cells of one line
+	sets     multiset.Parser
 }
 
 // Parse reads block, or returns a *message.Fault.
 func (p *Parser) Parse(block *lines.Block) error {
 	b := &p.Batch
-	b.Data, b.Values = block.Data, b.Values[:0]
-	for _, column := range b.Cells {
-		column.Reset()
-	}
+	b.Reset()
+	b.Data = block.Data
 	untabbed := p.cutKeys(block)
 	for i := 0; i < len(b.Keys); i++ {
 		if p.plain {
@@ -152,6 +157,7 @@ func (p *Parser) parseLine(i int, span scan.Span) *message.Fault {
 	}
 	if p.Batch.Cells == nil {
 		p.Batch.Cells, p.plain = NewCells(len(p.Ops())), p.Equal(Counts)
+		p.Batch.Sets = make([]multiset.Column, len(p.Sets()))
 		p.row = make([]decimal.Number, len(p.Batch.Cells))
 	}
 	if head != nil {
@@ -185,14 +191,28 @@ func describe(text []byte) (f Format, head []byte, flat int) {
 	f.Columns, _ = strconv.Atoi(string(marks[3]))
 	flat, f.Columns = min(f.Columns, 1), max(f.Columns, 1)
 	for part := range bytes.SplitSeq(text[len(marks[0]):], []byte(" ")) {
-		name, _, _ := bytes.Cut(part, []byte("="))
-		kind := aggregate.ForPartial(string(name))
+		kind := describeKind(part, f.Kinds)
 		if kind == nil || len(f.Kinds) == MaxAggregates {
 			return Format{}, nil, 0
 		}
 		f.Kinds = append(f.Kinds, kind)
 	}
 	return f, marks[0], flat
+}
+
+// describeKind returns the kind of the aggregate that follows some others in a partial, or nil.
+func describeKind(text []byte, earlier []*aggregate.Kind) *aggregate.Kind {
+	name, state, _ := bytes.Cut(text, []byte("="))
+	kind := aggregate.ForPartial(string(name))
+	digits, borrows := bytes.CutPrefix(state, []byte(lenderMark))
+	if kind == nil || !kind.OwnsSet() || !borrows {
+		return kind
+	}
+	lender, err := strconv.Atoi(string(digits))
+	if err != nil || lender < 1 || lender > len(earlier) || !earlier[lender-1].OwnsSet() {
+		return nil
+	}
+	return kind.Borrowing(lender)
 }
 
 // parseKnown reads a partial whose format has been seen before.
@@ -213,7 +233,7 @@ func (p *Parser) parseKnown(i int, text scan.Span) bool {
 	} else if p.Columns > 1 || !cut(p.heads[0]) {
 		return p.plain && parseNumber(&p.row[0], text.In(data))
 	}
-	cells := p.row
+	cells, sets := p.row, b.Sets
 	for index, kind := range p.Kinds {
 		var part scan.Span
 		var more bool
@@ -222,13 +242,20 @@ func (p *Parser) parseKnown(i int, text scan.Span) bool {
 		if !named || string(name.In(data)) != kind.Name || more != (index < len(p.Kinds)-1) {
 			return false
 		}
-		if kind.Takes == aggregate.Values && !p.parseValues(Value{state, uint32(i), uint8(index)}) {
+		var ok bool
+		switch {
+		case len(kind.Cells) > 0:
+			ok, cells = parseCells(cells, kind, state.In(data)), cells[len(kind.Cells):]
+		case kind.Takes == aggregate.Values:
+			ok = p.parseValues(Value{state, uint32(i), uint8(index)})
+		case kind.Borrows > 0:
+			ok = bytes.Equal(state.In(data), appendLender(make([]byte, 0, 8), kind))
+		default:
+			ok, sets = p.sets.Parse(&sets[0], data, state), sets[1:]
+		}
+		if !ok {
 			return false
 		}
-		if !parseCells(cells, kind, state.In(data)) {
-			return false
-		}
-		cells = cells[len(kind.Cells):]
 	}
 	return true
 }
@@ -244,6 +271,10 @@ func parseCells(into []decimal.Number, kind *aggregate.Kind, state []byte) bool 
 		switch {
 		case cell.Counts:
 			ok = parseCount(&into[n], text)
+		case cell.Squares:
+			var err error
+			into[n], err = decimal.ParseSquares(text)
+			ok = err == nil
 		case cell.Op != decimal.Sum && len(text) == 0:
 			into[n] = decimal.Number{}
 		default:

@@ -32,6 +32,7 @@ func rewrite(text string) (_ string, ok bool) {
 				values[v.Aggregate] = AppendValue(values[v.Aggregate], v.Text.In(b.Data))
 			}
 		}
+		b.SetsAt(values, p.Sets(), i)
 		out = p.AppendLine(out, flat, cells, values)
 	}
 	return string(out), true
@@ -41,6 +42,7 @@ var wellWritten = []string{
 	"a\t1\n\t-0.5\n",
 	"a\t1\nb\x02I\t@sk1 sum=2\n",
 	"a\x01b\t@sv10k2 sum=1 min= max=2 mean=1.5/2 distinct=x,%2C%20%25 counted=3\n",
+	"a\t@ p50=-1,2.5*3,7 stddev=3/5/2 p99.9=#1 p0= found-p5=1\nb\t@ p50=1 stddev=0/0/0 p99.9=#1 p0=4*2 found-p5=\n",
 }
 
 func TestLinesComeBackAsTheyWereWritten(t *testing.T) {
@@ -53,7 +55,9 @@ func TestLinesComeBackAsTheyWereWritten(t *testing.T) {
 
 func TestMalformedPartialsAreRefused(t *testing.T) {
 	for _, text := range []string{"", "@", "@ ", "@s", "@ sum=", "@ sum=1 ", "@ median=1", "@ mean=1", "@ mean=1/-1", "@ counted=1.5",
-		"@ distinct=a,,b", "@ distinct=%4", "@ distinct=%zz", "@k2 sum=1", "@x sum=1", "1\t", "1\nb\t@ min=1", "@s min=1\nb\t@ min=1"} {
+		"@ distinct=a,,b", "@ distinct=%4", "@ distinct=%zz", "@k2 sum=1", "@x sum=1", "1\t", "1\nb\t@ min=1", "@s min=1\nb\t@ min=1",
+		"@ p50=1,", "@ p50=,1", "@ p50=1*", "@ p50=1*0", "@ p50=*2", "@ p50=1*2*3", "@ p50=1*-2", "@ p50=x", "@ p50=1*99999999999999999999", "@ p101=1", "@ p50.0=1",
+		"@ p50=#1", "@ sum=1 p50=#1", "@ p5=1 p6=#1 p7=#2", "@ p5=1 p6=#01", "@ p5=1 p6=#1\nb\t@ p5=1 p6=1", "@ p5=1 p6=1\nb\t@ p5=1 p6=#1", "@ stddev=1/1", "@ avg=1/1"} {
 		if got, ok := rewrite("a\t" + text); ok {
 			t.Errorf("%q was read as %q", text, got)
 		}

@@ -13,6 +13,7 @@ import (
 
 	"unskew/internal/value/aggregate"
 	"unskew/internal/value/decimal"
+	"unskew/internal/value/multiset"
 	"unskew/internal/value/scan"
 )
 
@@ -48,16 +49,44 @@ func (s Shape) HasMembers() bool {
 	return slices.ContainsFunc(s.Kinds, func(kind *aggregate.Kind) bool { return kind.Takes == aggregate.Values })
 }
 
+// Sets returns the indexes of the aggregates that have a set of numbers of their own.
+func (s Shape) Sets() (owners []int) {
+	for i, kind := range s.Kinds {
+		if kind.OwnsSet() {
+			owners = append(owners, i)
+		}
+	}
+	return owners
+}
+
+// HasSets reports whether an aggregate is a percentile that is yet to be found.
+func (s Shape) HasSets() bool { return slices.ContainsFunc(s.Kinds, (*aggregate.Kind).OwnsSet) }
+
+// SetOf returns which of the Sets a percentile is taken of, by the aggregate's index.
+func (s Shape) SetOf(percentile int) int {
+	return slices.Index(s.Sets(), cmp.Or(s.Kinds[percentile].Borrows, percentile+1)-1)
+}
+
+// Found returns the shape that s has once its percentiles have been found.
+func (s Shape) Found() Shape {
+	return s.replacing(func(kind *aggregate.Kind) *aggregate.Kind { return kind.FoundAs })
+}
+
 // Counted returns the shape that s has once its members have been counted.
 func (s Shape) Counted() Shape {
+	return s.replacing(func(kind *aggregate.Kind) *aggregate.Kind { return kind.CountedAs })
+}
+
+// replacing returns s with the successor of each kind that has one.
+func (s Shape) replacing(successor func(*aggregate.Kind) *aggregate.Kind) Shape {
 	s.Kinds = slices.Clone(s.Kinds)
 	for i, kind := range s.Kinds {
-		s.Kinds[i] = cmp.Or(kind.CountedAs, kind)
+		s.Kinds[i] = cmp.Or(successor(kind), kind)
 	}
 	return s
 }
 
-// IsCounted reports whether the members of an aggregate have been counted.
+// IsCounted reports whether the members of an aggregate have been counted, or its percentile found.
 func (s Shape) IsCounted() bool {
 	return slices.ContainsFunc(s.Kinds, func(kind *aggregate.Kind) bool { return kind.Asked() != kind })
 }
@@ -69,6 +98,9 @@ type Batch struct {
 	Keys   []scan.Span       // flat keys, one for each partial
 	Cells  []*decimal.Column // each with a number for every partial; nil stands for ones
 	Values []Value           // in the order of their partials
+	Sets   []multiset.Column // one for each of the shape's Sets
+	// Packed takes the place of Sets while rows are sorted and merged.
+	Packed []multiset.PackedColumn
 }
 
 // NewCells returns that many empty columns.
@@ -96,6 +128,21 @@ func (b *Batch) Reset() {
 	for _, column := range b.Cells {
 		column.Reset()
 	}
+	for i := range b.Sets {
+		b.Sets[i].Reset()
+	}
+}
+
+// Slice returns the partials from start up to end, for reading. B has no Values and no nil Cells.
+func (b *Batch) Slice(start, end int) *Batch {
+	part := &Batch{Data: b.Data, Keys: b.Keys[start:end]}
+	for _, column := range b.Cells {
+		part.Cells = append(part.Cells, new(column.Slice(start, end)))
+	}
+	for i := range b.Sets {
+		part.Sets = append(part.Sets, b.Sets[i].Slice(start, end))
+	}
+	return part
 }
 
 // CellsAt copies the cells of one partial.
@@ -114,6 +161,7 @@ type Value struct {
 
 // Rows yields batches of merged partials, in the order of their keys. They have
 // no Values, but their Keys include members, whose cells mean nothing. No Cells are nil.
+// A key with large Sets has several rows, each with a sorted part of them.
 type Rows = iter.Seq[*Batch]
 
 // A Printer appends a batch of Rows to dst as text. It may be called from several

@@ -53,8 +53,8 @@ type Format struct {
 // Print is a Printer.
 func (f *Format) Print(dst []byte, rows *Batch) []byte {
 	cells := make([]decimal.Number, len(f.Ops()))
-	if f.HasMembers() {
-		return f.printMembers(dst, rows, cells)
+	if f.HasMembers() || f.HasSets() {
+		return f.printValues(dst, rows, cells)
 	}
 	plainNumbers := f.Equal(Counts)
 	for i, span := range rows.Keys {
@@ -70,11 +70,11 @@ func (f *Format) Print(dst []byte, rows *Batch) []byte {
 	return dst
 }
 
-// printMembers gathers the values of each key into its lines.
-func (f *Format) printMembers(dst []byte, rows *Batch, cells []decimal.Number) []byte {
+// printValues gathers the members and the sets of each key into its lines.
+func (f *Format) printValues(dst []byte, rows *Batch, cells []decimal.Number) []byte {
 	var current []byte
 	values := make([][]byte, len(f.Kinds))
-	open, size := false, 0
+	open, size, owners := false, 0, f.Sets()
 	finish := func() {
 		if open {
 			dst = f.AppendLine(dst, current, cells, values)
@@ -87,13 +87,14 @@ func (f *Format) printMembers(dst []byte, rows *Batch, cells []decimal.Number) [
 	}
 	for i, row := range rows.Keys {
 		flat, aggregate, value := CutMember(row.In(rows.Data))
-		if size >= valueBytesPerLine || !bytes.Equal(flat, current) {
+		if value == nil || size >= valueBytesPerLine || !bytes.Equal(flat, current) {
 			finish()
 			current = flat
 		}
 		open = true
 		if value == nil {
 			rows.CellsAt(cells, i)
+			rows.SetsAt(values, owners, i)
 		} else {
 			values[aggregate] = AppendValue(values[aggregate], value)
 			size += len(value) + 1
@@ -103,8 +104,16 @@ func (f *Format) printMembers(dst []byte, rows *Batch, cells []decimal.Number) [
 	return dst
 }
 
-// AppendLine writes one line. Values holds a list made by AppendValue for each
-// Distinct aggregate, at its index.
+// SetsAt writes the sets of one partial into values, at the indexes of their owners.
+func (b *Batch) SetsAt(values [][]byte, owners []int, i int) {
+	for set, owner := range owners {
+		start, end := b.Sets[set].Bounds(i)
+		values[owner] = b.Sets[set].AppendText(values[owner][:0], start, end)
+	}
+}
+
+// AppendLine writes one line. Values holds, at each aggregate's index, the list
+// that AppendValue or SetsAt has made for it.
 func (f *Format) AppendLine(dst, flat []byte, cells []decimal.Number, values [][]byte) []byte {
 	flatColumns := 0
 	if key.Plain(flat) {
@@ -127,7 +136,9 @@ func (f *Format) AppendLine(dst, flat []byte, cells []decimal.Number, values [][
 	dst = f.append(dst, flatColumns)
 	for i, kind := range f.Kinds {
 		dst = append(append(append(dst, ' '), kind.Name...), '=')
-		if kind.Takes == aggregate.Values {
+		if kind.Borrows > 0 {
+			dst = appendLender(dst, kind)
+		} else if len(kind.Cells) == 0 {
 			dst = append(dst, values[i]...)
 		}
 		for n, cell := range kind.Cells {
@@ -143,6 +154,13 @@ func (f *Format) AppendLine(dst, flat []byte, cells []decimal.Number, values [][
 		cells = cells[len(kind.Cells):]
 	}
 	return append(dst, '\n')
+}
+
+// lenderMark starts the state of a percentile that shares the set of an earlier one.
+const lenderMark = "#"
+
+func appendLender(dst []byte, kind *aggregate.Kind) []byte {
+	return strconv.AppendInt(append(dst, lenderMark...), int64(kind.Borrows), 10)
 }
 
 var needsEscape = func() (table [256]bool) {
