@@ -174,11 +174,22 @@ func (c *crew) sweep(t *table, side job.Side) error {
 	const slotsAtOnce = 4 << 10
 	return c.each((len(t.slots)+slotsAtOnce-1)/slotsAtOnce, func(w *worker, task int) error {
 		slots := t.slots[task*slotsAtOnce : min((task+1)*slotsAtOnce, len(t.slots))]
+		if !t.repeats.Load() && w.Partnered == nil && w.Type.Pairs() && !w.Type.KeepsLone(side) {
+			w.counts.Lone[side] += countUnmarked(slots) // with no need to visit their rows
+			return nil
+		}
 		if err := w.walk(t, side, slots, false, w.emitLone); err != nil || w.Type != job.Semi || side != job.Left {
 			return err
 		}
 		return w.walk(t, side, slots, true, w.emitAlone)
 	})
+}
+
+func countUnmarked(slots []slot) (n int64) {
+	for _, s := range slots {
+		n += int64(min(s, 1) - s>>markShift)
+	}
+	return n
 }
 
 // walk passes on the chains of the slots that are marked, or of those that are not.

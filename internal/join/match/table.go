@@ -40,6 +40,7 @@ const (
 	tagShift  = 32
 	tagMask   = 1<<24 - 1
 	markShift = 56
+	marking   = 1 << markShift
 
 	linkSize = 4 // no row is at offset 0, so that can end a chain
 	// With two slots for each row, most keys are in the first slot that is tried.
@@ -109,6 +110,8 @@ type search struct {
 	hashes [stride]uint64
 	places [stride]uint32 // among the slots
 	heads  [stride]uint32 // the offset of a row with each key, or 0
+
+	doubtful [stride]uint32 // the keys that need another look
 }
 
 // start hashes keys, and asks for their slots.
@@ -177,26 +180,56 @@ func (t *table) hasKey(offset uint32, text scan.Text, key scan.Span) bool {
 // find sets s.heads for up to a stride of keys, and marks the slots of those that it finds.
 func (t *table) find(s *search, data []byte, keys []scan.Span) {
 	t.start(s, data, keys)
-	for i := range keys {
-		s.places[i] = t.candidate(s.hashes[i], s.places[i])
-		s.heads[i] = t.slots[s.places[i]].offset()
-	}
+	t.findCandidates(s, len(keys))
 	if t.rows == 0 {
 		return
 	}
 	prefetch.Text(t.arena, len(t.arena)/t.rows, s.heads[:len(keys)])
-	text := scan.TextOf(data)
-	for i, key := range keys {
-		place := s.places[i]
-		for s.heads[i] != 0 && !t.hasKey(s.heads[i], text, key) {
-			place = t.candidate(s.hashes[i], t.after(place))
-			s.heads[i] = t.slots[place].offset()
+	for _, i := range row.Doubtful(s.doubtful[:], t.arena, s.heads[:len(keys)], data, keys) {
+		s.places[i] = t.settle(s.hashes[i], s.places[i], scan.TextOf(data), keys[i])
+		s.heads[i] = t.slots[s.places[i]].offset()
+	}
+	t.mark(s.places[:len(keys)])
+}
+
+// findCandidates moves each place on to its candidate, and sets the heads from those. All move a
+// step at a time together, with no branch, since no processor can guess which are there yet.
+func (t *table) findCandidates(s *search, n int) {
+	slots, moving := t.slots, s.doubtful[:n]
+	for i := range moving {
+		moving[i] = uint32(i)
+	}
+	for len(moving) > 0 {
+		left := 0
+		for _, i := range moving {
+			i %= stride
+			found := slots[s.places[i]]
+			s.heads[i], moving[left] = found.offset(), i
+			left += int(min(uint64(found), (uint64(found)>>tagShift^s.hashes[i])&tagMask, 1))
 		}
-		// Threads that race here all write the same word.
-		if found := t.slots[place]; found != 0 && !found.marked() {
-			t.slots[place] = found | 1<<markShift
+		moving = moving[:left]
+		for _, i := range moving {
+			s.places[i%stride] = t.after(s.places[i%stride])
 		}
 	}
+}
+
+// mark marks those of some slots that are not empty. Threads that race here all write the same word.
+func (t *table) mark(places []uint32) {
+	slots := t.slots
+	for _, place := range places {
+		if s := slots[place]; s-1 < marking-1 {
+			slots[place] = s | marking
+		}
+	}
+}
+
+// settle returns the slot of a key or an empty one, given its first candidate.
+func (t *table) settle(hash uint64, place uint32, text scan.Text, key scan.Span) uint32 {
+	for t.slots[place] != 0 && !t.hasKey(t.slots[place].offset(), text, key) {
+		place = t.candidate(hash, t.after(place))
+	}
+	return place
 }
 
 // candidate returns the first slot from a place on that is empty, or may be that of a hash.

@@ -46,5 +46,21 @@ func (h Hasher) Hash(hashes []uint64, data []byte, keys []scan.Span) {
 	}
 }
 
+// Doubtful compares keys with those that are packed at some offsets, and returns in dst the
+// numbers of the ones that differ or are too long to tell at once. It passes over an offset of 0.
+func Doubtful(dst []uint32, packed []byte, offsets []uint32, data []byte, keys []scan.Span) []uint32 {
+	held, text, n := scan.TextOf(packed), scan.TextOf(data), 0
+	offsets = offsets[:len(keys)]
+	for i, key := range keys {
+		at, size := offsets[i], min(key.End-key.Start, shortKey)
+		first := (held.Word(at+1) ^ text.Word(key.Start)) & masks[size][0]
+		second := (held.Word(at+9) ^ text.Word(key.Start+8)) & masks[size][1]
+		sizes := (uint32(held.Byte(at)) ^ size) | (key.End - key.Start - size)
+		dst[n] = uint32(i)
+		n += int(min(first|second|uint64(sizes), uint64(at), 1))
+	}
+	return dst[:n]
+}
+
 // Range returns which of n equal ranges a hash lies in, by its upper half.
 func Range(hash uint64, n int) uint32 { return uint32(hash >> 32 * uint64(n) >> 32) }

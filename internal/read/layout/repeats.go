@@ -3,6 +3,7 @@ package layout
 import (
 	"bytes"
 	"slices"
+	"strings"
 
 	"unskew/internal/message"
 	"unskew/internal/read/lines"
@@ -11,11 +12,18 @@ import (
 )
 
 // Repeats finds the lines that hold a header's names, as where cat has joined
-// files. It looks closely only at those whose last two bytes could end a name.
+// files. It looks closely only at those whose first byte could start a name, and
+// whose last two could end one.
 type Repeats struct {
-	layout  *Layout
-	endings [1 << 12]bool
+	layout *Layout
+	// These are 1 for yes, so that both are tested with one branch.
+	starts  [256]uint8
+	endings [1 << 12]uint8
 }
+
+const beforeName = `" `
+
+func sameLetter(a, b byte) bool { return a|0x20 == b|0x20 }
 
 // ending hashes the two bytes before end, whatever their letter case.
 func ending(text scan.Text, end uint32) uint32 {
@@ -26,7 +34,7 @@ func (r *Repeats) learn(layout *Layout) {
 	*r = Repeats{layout: layout}
 	add := func(parts ...[]byte) {
 		text := scan.Padded(slices.Concat([]byte(lines.BOM), bytes.Join(parts, nil)))
-		r.endings[ending(scan.TextOf(text), uint32(len(text)))] = true
+		r.endings[ending(scan.TextOf(text), uint32(len(text)))] = 1
 	}
 	add(layout.Header)
 	for _, name := range layout.Names {
@@ -34,6 +42,11 @@ func (r *Repeats) learn(layout *Layout) {
 			add([]byte{before}, name)
 		}
 		add([]byte(`"`), name, []byte(`"`))
+		for first := range r.starts {
+			if len(name) == 0 || sameLetter(byte(first), name[0]) || strings.IndexByte(beforeName, byte(first)) >= 0 {
+				r.starts[first] = 1
+			}
+		}
 	}
 }
 
@@ -47,7 +60,7 @@ func (r *Repeats) Reject(layout *Layout, block *lines.Block, b *record.Batch) {
 	}
 	text := scan.TextOf(block.Data)
 	for i, line := range block.Lines {
-		if r.endings[ending(text, max(line.End, 2))] {
+		if r.starts[text.Byte(line.Start)]&r.endings[ending(text, max(line.End, 2))] != 0 {
 			r.rejectIfHeader(block, i, b)
 		}
 	}
@@ -55,7 +68,7 @@ func (r *Repeats) Reject(layout *Layout, block *lines.Block, b *record.Batch) {
 
 func (r *Repeats) rejectIfHeader(block *lines.Block, line int, b *record.Batch) {
 	names, text := r.layout.Names, block.Line(line)
-	if !startsWithName(bytes.TrimLeft(text, `" `), names) {
+	if !startsWithName(bytes.TrimLeft(text, beforeName), names) {
 		return
 	}
 	// In a file of one column, the name may be a value too.
@@ -79,7 +92,7 @@ func startsWithName(text []byte, names [][]byte) bool {
 		if len(name) == 0 || len(name) > len(text) {
 			return len(name) == 0
 		}
-		return text[0]|0x20 == name[0]|0x20 && bytes.EqualFold(text[:len(name)], name)
+		return sameLetter(text[0], name[0]) && bytes.EqualFold(text[:len(name)], name)
 	})
 }
 
