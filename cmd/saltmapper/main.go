@@ -7,6 +7,7 @@ import (
 
 	"unskew/internal/cli/command"
 	"unskew/internal/hadoop/task"
+	"unskew/internal/read/input"
 )
 
 func main() {
@@ -27,12 +28,13 @@ func run(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	splits, err := command.StageInputs(c)
+	mapper.Reading.Spec.Inputs = command.Names(c)
+	inputs, err := command.List(c, mapper.Reading.Spec)
 	if err != nil {
 		return err
 	}
 	if !c.Args().Present() {
 		mapper.Reading.Origin = task.Origin()
 	}
-	return command.RunMapper(c, mapper, splits)
+	return command.RunMapper(c, mapper, input.Whole(inputs.Files))
 }

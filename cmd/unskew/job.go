@@ -15,6 +15,7 @@ import (
 	"unskew/internal/cli/streaming"
 	"unskew/internal/job"
 	"unskew/internal/memory"
+	"unskew/internal/read/record"
 	"unskew/internal/run/engine"
 	"unskew/internal/run/plan"
 	"unskew/internal/storage/files"
@@ -61,8 +62,12 @@ func askedJob(c *cli.Context, groups job.Group) (job.Job, job.Values, error) {
 func newRun(c *cli.Context, asked job.Job) (*engine.Run, error) {
 	listings := make([]*files.Listing, len(asked.Sources))
 	for i, source := range asked.Sources {
+		spec := &record.Spec{Source: source}
+		if !asked.IsJoin() { // its filters have yet to find their sides
+			spec.Where = asked.Query.Where
+		}
 		var err error
-		if listings[i], err = command.List(c, source.Inputs); err != nil {
+		if listings[i], err = command.List(c, spec); err != nil {
 			return nil, err
 		}
 		if err := checkTargets(asked.Output, c.String("html"), listings[i]); err != nil {
@@ -84,6 +89,7 @@ func newRun(c *cli.Context, asked job.Job) (*engine.Run, error) {
 		reading := command.Reading(asked.Sources[i], asked.Query)
 		reading.Threads = cmp.Or(asked.Threads, runtime.GOMAXPROCS(0))
 		run.Inputs = append(run.Inputs, engine.Input{Files: listing.Files, Reading: reading})
+		run.Pruned = run.Pruned || listing.Pruned
 		noteRepeats(run, listing.Repeats)
 	}
 	return run, nil

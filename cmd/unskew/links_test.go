@@ -8,7 +8,7 @@ import (
 
 func TestPackagesLinkOnlyWhatTheyNeed(t *testing.T) {
 	t.Parallel()
-	const cluster = `hdfs|gokrb5`
+	const cluster = `hdfs|gokrb5|parquet`
 	for name, unwanted := range map[string]string{
 		"unskew/internal/job":         cluster + `|urfave|unskew/internal/(cli|run|read/input|storage)`,
 		"unskew/internal/run/plan":    cluster + `|urfave|internal/cli`,

@@ -5,11 +5,14 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"unskew/internal/cli/command"
+	"unskew/internal/read/input"
+	"unskew/internal/read/parquet"
 	"unskew/internal/storage/hdfs"
 )
 
 func main() {
 	hdfs.Register()
+	input.RegisterParquet(parquet.Open)
 	command.Main(&cli.App{
 		Name:      "unskew",
 		Usage:     "exact totals for skewed data, with even reducers",

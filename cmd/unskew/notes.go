@@ -35,6 +35,8 @@ func conclude(run *engine.Run, tally record.Tally) error {
 
 func noteNoInput(run *engine.Run, records int64) {
 	switch {
+	case records == 0 && run.Pruned:
+		run.Notef("there was no input: --where rules out every partition that has records")
 	case !slices.ContainsFunc(run.Inputs, func(in engine.Input) bool { return len(in.Files) > 0 }):
 		run.Notef("there was no input: the directories hold no files, or only hidden ones")
 	case records == 0:

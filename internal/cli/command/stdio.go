@@ -14,6 +14,7 @@ import (
 
 	"unskew/internal/hadoop/task"
 	"unskew/internal/read/input"
+	"unskew/internal/read/record"
 	"unskew/internal/storage/files"
 	"unskew/internal/storage/manifest"
 	"unskew/internal/storage/pipe"
@@ -55,7 +56,12 @@ func IsTerminal(f *os.File) bool { return term.IsTerminal(int(f.Fd())) }
 
 // Inputs lists the files that the arguments name, or standard input if there
 // are none and it is not a terminal.
-func Inputs(c *cli.Context) (*files.Listing, error) { return List(c, Names(c)) }
+func Inputs(c *cli.Context) (*files.Listing, error) {
+	if err := prepareStdin(c); err != nil {
+		return nil, err
+	}
+	return files.NewListing(Names(c))
+}
 
 // Names returns the inputs that the arguments name.
 func Names(c *cli.Context) []string {
@@ -65,16 +71,24 @@ func Names(c *cli.Context) []string {
 	return c.Args().Slice()
 }
 
-// List is Inputs for a command whose arguments have become these names.
-func List(c *cli.Context, names []string) (*files.Listing, error) {
-	if !c.Args().Present() && IsTerminal(os.Stdin) {
-		return nil, Usagef("no input; name a file, pipe data in, or give - to type it")
+// List is Inputs for a command whose arguments have become a Spec's inputs. It leaves
+// out the partitions that its filters rule out.
+func List(c *cli.Context, spec *record.Spec) (*files.Listing, error) {
+	if err := prepareStdin(c); err != nil {
+		return nil, err
 	}
-	pipe.Widen(os.Stdin)
-	return files.NewListing(names)
+	return input.List(spec)
 }
 
-// StagePartials is StageInputs for a stage that reads partials. It also returns
+func prepareStdin(c *cli.Context) error {
+	if !c.Args().Present() && IsTerminal(os.Stdin) {
+		return Usagef("no input; name a file, pipe data in, or give - to type it")
+	}
+	pipe.Widen(os.Stdin)
+	return nil
+}
+
+// StagePartials is Inputs for a stage that reads partials. It also returns
 // their sources, and refuses what their manifests say is not for that stage.
 func StagePartials(c *cli.Context, desalts bool) ([]input.Split, manifest.Sources, error) {
 	inputs, err := Inputs(c)

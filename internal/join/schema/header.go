@@ -21,6 +21,8 @@ type Header struct {
 	Names [][]byte `json:",omitempty"` // those of all the files, in order of appearance
 	Width int      `json:",omitempty"` // of the first row, if they have no names
 	JSON  bool     `json:",omitempty"` // every file is
+	// Directories are the other columns, those of partitions. They come last, and have no numbers.
+	Directories [][]byte `json:",omitempty"`
 }
 
 // isOpen reports whether the side may have fields that h does not list.
@@ -31,6 +33,19 @@ func (h Header) isEmpty() bool { return h.Names == nil && h.Width == 0 }
 
 // find returns the columns that a stored field could be, or be inside.
 func (h Header) find(field job.Field) []int {
+	found := h.findOwn(field)
+	if found == nil {
+		for _, place := range layout.FindName(h.Directories, field) {
+			found = append(found, h.width()+place)
+		}
+	}
+	return found
+}
+
+// width returns how many columns the files themselves have.
+func (h Header) width() int { return max(len(h.Names), h.Width) }
+
+func (h Header) findOwn(field job.Field) []int {
 	if n, numbered := field.Number(); numbered && !h.JSON {
 		return []int{n - 1}
 	}
@@ -62,7 +77,7 @@ func (h Header) fields() []job.Field {
 	for _, name := range h.Names {
 		times[string(name)]++
 	}
-	fields := make([]job.Field, max(len(h.Names), h.Width))
+	fields := make([]job.Field, h.width())
 	for i := range fields {
 		fields[i] = job.Field(strconv.Itoa(i + 1))
 		if i >= len(h.Names) {
@@ -72,6 +87,9 @@ func (h Header) fields() []job.Field {
 		if _, numbered := name.Number(); h.JSON || !numbered && name != "" && times[string(name)] == 1 {
 			fields[i] = name
 		}
+	}
+	for _, name := range h.Directories {
+		fields = append(fields, job.Field(name))
 	}
 	return fields
 }
@@ -116,12 +134,25 @@ func Describe(ctx context.Context, asked job.Job, side job.Side, list []files.Fi
 	h.JSON = h.JSON && json != nil
 	if json != nil {
 		printsAll := !asked.Query.Groups() && asked.Join.Select == nil && (side == job.Left || asked.Join.Type.Pairs())
-		return h, h.learnJSON(ctx, reading, json, printsAll)
-	}
-	if h.Names == nil {
+		err = h.learnJSON(ctx, reading, json, printsAll)
+	} else if h.Names == nil {
 		h.Width, err = firstWidth(ctx, reading, list)
 	}
+	h.learnDirectories(list)
 	return h, err
+}
+
+// learnDirectories adds the names of partitions that are no column yet.
+func (h *Header) learnDirectories(list []files.File) {
+	seen := map[string]bool{}
+	for _, file := range list {
+		for _, column := range file.Partition.Columns() {
+			if name := string(column.Name); !seen[name] && h.find(job.Field(name)) == nil {
+				h.Directories = append(h.Directories, column.Name)
+			}
+			seen[string(column.Name)] = true
+		}
+	}
 }
 
 // learn adds the names that h lacks. The first file's all count, even twice.

@@ -57,7 +57,7 @@ func Resolve(asked job.Job, headers [2]Header) (*Schema, error) {
 	s := &Schema{Type: cmp.Or(asked.Join.Type, job.Inner)}
 	names := newNames(asked.Join, headers)
 	for _, side := range job.Sides {
-		s.Sides[side] = Side{Spec: &record.Spec{Source: asked.Sources[side]}, JSON: headers[side].JSON}
+		s.Sides[side] = Side{Spec: &record.Spec{Source: asked.Sources[side], AllText: true}, JSON: headers[side].JSON}
 		for _, column := range asked.Join.On {
 			s.Sides[side].Key = append(s.Sides[side].Key, s.use(side, job.Use{Field: column[side], AsText: true}))
 		}
@@ -178,6 +178,16 @@ func (s *Schema) addFilters(asked job.Job, names names) error {
 		}
 	}
 	return nil
+}
+
+// LikelyFilters returns a Spec with every filter that could be for a side, going by its words alone.
+func LikelyFilters(asked job.Job, side job.Side) *record.Spec {
+	spec := &record.Spec{Source: asked.Sources[side]}
+	for _, test := range asked.Query.Where {
+		test.Field = job.Field(strings.Replace(string(test.Field), side.String()+".", "", 1))
+		spec.Where = append(spec.Where, test)
+	}
+	return spec
 }
 
 // typeKeeping has the type that keeps the lone rows of the left, the right, both or neither.

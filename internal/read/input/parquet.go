@@ -12,7 +12,6 @@ import (
 	"unskew/internal/read/columnar"
 	"unskew/internal/read/layout"
 	"unskew/internal/storage/files"
-	"unskew/internal/storage/hive"
 )
 
 // parquetReaders is nil in a program that has not registered the format. Only
@@ -22,7 +21,6 @@ var parquetReaders *columnarReaders
 type columnarReaders struct {
 	open      func(r *Reading, file files.File, s *source, whole io.Reader) error
 	newReader func(p *parquetPass, split Split, s *source) (reader, error)
-	checkAll  func(r *Reading, inputs []files.File, descriptions []Description) error
 }
 
 // RegisterParquet lets this program read Parquet. Call it before any Reading is used.
@@ -32,7 +30,6 @@ func RegisterParquet(format columnar.Format) {
 			return r.readFooter(format, file, s, whole)
 		},
 		newReader: (*parquetPass).open,
-		checkAll:  (*Reading).checkColumns,
 	}
 }
 
@@ -91,7 +88,7 @@ func errInStage(name string) error {
 }
 
 // ErrNoLines reports a Parquet file where lines are needed.
-var ErrNoLines = errors.New("this is a Parquet file, which has no lines; read it with unskew run --key, or " + exportIt)
+var ErrNoLines = errors.New("this is a Parquet file, which has columns and no lines; read it with unskew run --key, or with unskew join")
 
 func errNotParquet(name string) error {
 	return fmt.Errorf("%s: this is not a Parquet file, since it does not start with %s; copy it again, or name its true format with --format", name, parquetMagic)
@@ -107,7 +104,10 @@ func (r *Reading) readFooter(format columnar.Format, file files.File, s *source,
 	if s.table, err = format(stored, r.Spec.Source); err != nil {
 		return err
 	}
-	if s.Layout, err = layout.OfParquet(r.Spec, s.table.Names(), hive.Of(file.Path)); err != nil {
+	for _, group := range s.table.RowGroups() {
+		s.Rows += int64(group.Rows)
+	}
+	if s.Layout, err = layout.OfParquet(r.Spec, s.table.Names(), file.Partition); err != nil {
 		return fmt.Errorf("%s: %w", stored.Name, err)
 	}
 	for _, column := range s.Layout.Columns {
@@ -153,13 +153,10 @@ func endOf(groups []columnar.RowGroup, group int, size int64) int64 {
 	return max(size, groups[group].Offset)
 }
 
-// checkColumns fails if a field that some Parquet file lacks is in no other file either.
-func (r *Reading) checkColumns(inputs []files.File, descriptions []Description) error {
+// CheckColumns fails if a field that some Parquet file lacks is in no other file either.
+func (r *Reading) CheckColumns(inputs []files.File, descriptions []Description) error {
 	search := &columnSearch{Reading: r, inputs: inputs}
 	for i, described := range descriptions {
-		if described.Layout == nil {
-			continue
-		}
 		if err := search.check(r.name(Split{File: inputs[i]}), described.Layout); err != nil {
 			return err
 		}
@@ -214,5 +211,5 @@ func (c *columnSearch) isInRuledOut(field job.Field) bool {
 		return false
 	}
 	all, _ := files.List(c.Spec.Inputs) // what cannot be listed shows no column
-	return c.isIn(slices.DeleteFunc(all, func(file files.File) bool { return !RulesOut(c.Spec, hive.Of(file.Path)) }), field)
+	return c.isIn(slices.DeleteFunc(all, func(file files.File) bool { return !RulesOut(c.Spec, file.Partition) }), field)
 }

@@ -29,16 +29,27 @@ func (r *Reading) partitionOf(file files.File) hive.Partition {
 	if file.Path == files.Stdin {
 		return hive.Of(r.Origin.File)
 	}
-	return hive.Of(file.Path)
+	return file.Partition
 }
 
 // List returns the files of a Spec's inputs, without the partitions that its filters rule out.
 func List(spec *record.Spec) (*files.Listing, error) {
+	return files.NewListingWithout(spec.Inputs, rulingOut(spec))
+}
+
+// Prune returns the files that are in no partition that a Spec's filters rule out.
+func Prune(spec *record.Spec, list []files.File) []files.File {
+	rulesOut := rulingOut(spec)
+	return slices.DeleteFunc(slices.Clone(list), func(file files.File) bool { return rulesOut(file.Partition) })
+}
+
+// rulingOut returns RulesOut for a Spec. It tests each partition once.
+func rulingOut(spec *record.Spec) func(hive.Partition) bool {
 	known := map[hive.Partition]bool{"": false}
-	return files.NewListingWithout(spec.Inputs, func(partition hive.Partition) bool {
+	return func(partition hive.Partition) bool {
 		if _, tested := known[partition]; !tested {
 			known[partition] = RulesOut(spec, partition)
 		}
 		return known[partition]
-	})
+	}
 }

@@ -115,7 +115,7 @@ func (g *rowGroup) ranges() (ranges []rowRange) {
 func (g *rowGroup) isRuledOut(held *record.Spec) bool {
 	l := g.source.Layout
 	return slices.ContainsFunc(g.Spec.Where, func(f job.Filter) bool {
-		stored, _ := f.Field.Derivation(func(field job.Field) bool { return slices.Contains(l.Literal, field) })
+		stored := l.StoredField(f.Field)
 		if layout.InPartition(l.Partition, stored) != nil {
 			return false
 		}

@@ -27,10 +27,14 @@ type Description struct {
 	Layout *layout.Layout
 	Codec  string // the suffix of its compression format, whatever its name; "" if it has none
 	UTF16  bool
+	Rows   int64 // known only for Parquet
 }
 
 // Seekable reports whether the file's records can be read from any offset.
 func (d Description) Seekable() bool { return d.Codec == "" && !d.UTF16 }
+
+// IsParquet is false for a stream that has not been described.
+func (d Description) IsParquet() bool { return d.Layout != nil && d.Layout.Format == job.Parquet }
 
 // HadoopDecodes reports whether Hadoop, which goes by a file's name, would choose its codec.
 func (d Description) HadoopDecodes(name string) bool { return d.Codec == codec.Suffix(name) }

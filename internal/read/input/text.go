@@ -78,7 +78,7 @@ var foreignFormats = []struct {
 	{"PK\x03\x04", "", "a zip archive or a workbook; unpack it, or save it as CSV"},
 	{"\xd0\xcf\x11\xe0\xa1\xb1", "", "an Excel workbook or another Office file; save it as CSV"},
 	{"%PDF-", "obj", "a PDF document; " + exportIt},
-	{"PARE", "\x00\x00", "an encrypted Parquet file; " + exportIt},
+	{"PARE", "\x00\x00", "an encrypted Parquet file; write it again without encryption"},
 	{"ORC", "\x00", "an ORC file; " + exportIt},
 	{"Obj\x01", "avro.", "an Avro file; " + exportIt},
 	{"RCF\x01", "hive.io.rcfile", "an RCFile; " + exportIt},

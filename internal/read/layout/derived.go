@@ -28,24 +28,11 @@ func forFilters(spec *record.Spec, head Head) (*record.Spec, error) {
 	return &asText, nil
 }
 
-// literalNames returns the derived fields of a Spec that are also names in a file.
-func literalNames(spec *record.Spec, head Head) (names []job.Field, err error) {
-	spec.Stored(func(field job.Field) bool {
-		has, failure := hasName(spec.Source, head, field)
-		if has {
-			names = append(names, field)
-		}
-		err = errors.Join(err, failure)
-		return has
-	})
-	return names, err
-}
-
 // hasName looks for a name in the header, or in the first records of JSON. Its
 // only error is ErrShortHead.
 func hasName(source job.Source, head Head, name job.Field) (bool, error) {
-	function, _, _ := strings.Cut(strings.ToLower(string(name)), "(")
-	if !bytes.Contains(bytes.ToLower(head.Data), []byte(function+"(")) { // which spares most files a second sniffing
+	start := strings.SplitAfter(strings.ToLower(strings.TrimSpace(string(name))), "(")[0]
+	if !bytes.Contains(bytes.ToLower(head.Data), []byte(start)) { // which spares most files a second sniffing
 		return false, nil
 	}
 	layout, err := sniffer{&record.Spec{Source: source, Columns: []job.Use{{Field: name}}}}.sniff(head)

@@ -65,7 +65,8 @@ func (l *Layout) GivesLike(other *Layout) bool {
 }
 
 // placeFields returns a Layout that says only where each of a Spec's fields comes from.
-// Has tells whether the file has a column of some name.
+// Has tells whether the file has a column of some name. That goes before a directory of
+// the same name, unless a filter tests it: other files have been skipped by their directories.
 func placeFields(spec *record.Spec, partition hive.Partition, has func(job.Field) (bool, error)) (*Layout, error) {
 	l := &Layout{Partition: partition.Columns()}
 	var failure error
@@ -82,14 +83,38 @@ func placeFields(spec *record.Spec, partition hive.Partition, has func(job.Field
 		return literal
 	})
 	for _, use := range l.Given(spec) {
+		hasOwn := isColumn(use.Field)
+		if hasOwn && !l.isFiltered(spec, use.Field) {
+			l.dropDirectories(use.Field)
+			continue
+		}
 		if err := l.checkOneValue(use.Field); err != nil {
 			return nil, err
 		}
-		if isColumn(use.Field) {
+		if hasOwn {
 			l.Shared = append(l.Shared, use.Field)
 		}
 	}
 	return l, failure
+}
+
+// StoredField returns the field that a derived one is made of, or else the field itself.
+func (l *Layout) StoredField(field job.Field) job.Field {
+	stored, _ := field.Derivation(func(field job.Field) bool { return slices.Contains(l.Literal, field) })
+	return stored
+}
+
+func (l *Layout) isFiltered(spec *record.Spec, stored job.Field) bool {
+	places := InPartition(l.Partition, stored)
+	return slices.ContainsFunc(spec.Where, func(f job.Filter) bool {
+		return slices.Equal(InPartition(l.Partition, l.StoredField(f.Field)), places)
+	})
+}
+
+func (l *Layout) dropDirectories(field job.Field) {
+	for _, place := range slices.Backward(InPartition(l.Partition, field)) {
+		l.Partition = slices.Delete(l.Partition, place, place+1)
+	}
 }
 
 func (l *Layout) checkOneValue(field job.Field) error {

@@ -22,15 +22,14 @@ func Sniff(spec *record.Spec, head Head) (_ *Layout, err error) {
 			return nil, err
 		}
 	}
-	literal, err := literalNames(spec, head)
+	placed, err := placeFields(spec, head.Partition, func(field job.Field) (bool, error) { return hasName(spec.Source, head, field) })
 	if err != nil {
 		return nil, err
 	}
-	layout, err := sniffer{(&Layout{Literal: literal}).Stored(spec)}.sniff(head)
+	layout, err := sniffHeld(spec, head, placed)
 	if err != nil {
 		return nil, err
 	}
-	layout.Literal = literal
 	if spec.Width > 0 && (layout.Names == nil || layout.Format == job.Text) {
 		layout.Width = spec.Width
 	}

@@ -106,7 +106,7 @@ func (c *columnReader) readPlain(b *record.Batch, count int) (err error) {
 		return errShortPage
 	}
 	asNumbers := use.AsNumber && c.readNumbers(b, count)
-	if asNumbers && !use.AsText || c.readSmall(b, count) {
+	if asNumbers && !b.Spec.NeedsText(c.place) || c.readSmall(b, count) {
 		c.plain = c.plain[size:]
 		return nil
 	}

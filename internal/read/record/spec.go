@@ -22,8 +22,9 @@ type Spec struct {
 	Where   []job.Filter
 
 	// For a reader that wants whole records.
-	Width  int  // if set, a row with more fields is bad, since those would be lost
-	Nested bool // an object or an array in JSON is taken as its text
+	Width   int  // if set, a row with more fields is bad, since those would be lost
+	Nested  bool // an object or an array in JSON is taken as its text
+	AllText bool // a format that has numbers must give their text too
 
 	filtersFollow bool // it is from Stored, for a Spec with filters
 }
@@ -38,7 +39,7 @@ func SpecOf(source job.Source, query job.Query) *Spec {
 // there are none, that is s itself. IsColumn says whether the file has a column
 // with a derived field's name.
 func (s *Spec) Stored(isColumn func(job.Field) bool) *Spec {
-	stored := &Spec{Source: s.Source, Width: s.Width, Nested: s.Nested, filtersFollow: len(s.Where) > 0}
+	stored := &Spec{Source: s.Source, Width: s.Width, Nested: s.Nested, AllText: s.AllText, filtersFollow: len(s.Where) > 0}
 	plain := !stored.filtersFollow
 	add := func(use job.Use) {
 		if base, calls := use.Field.Derivation(isColumn); calls != nil {
@@ -63,6 +64,9 @@ func (s *Spec) Stored(isColumn func(job.Field) bool) *Spec {
 	}
 	return stored
 }
+
+// NeedsText reports whether a column must have its fields, even if it is given as numbers.
+func (s *Spec) NeedsText(column int) bool { return s.AllText || s.Columns[column].AsText }
 
 // Words reports whether each field is a row of its own.
 func (s *Spec) Words() bool { return len(s.Columns) == 0 }

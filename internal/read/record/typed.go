@@ -52,8 +52,8 @@ func (b *Batch) Spell(column int) {
 
 // SpellAll sets the fields of all columns but those that are only numbers, and have them.
 func (b *Batch) SpellAll() {
-	for column, use := range b.Spec.Columns {
-		if use.AsText || !b.typed[column].hasNumbers {
+	for column := range b.Spec.Columns {
+		if b.Spec.NeedsText(column) || !b.typed[column].hasNumbers {
 			b.Spell(column)
 		}
 	}

@@ -23,32 +23,59 @@ import (
 type FieldError struct{ error }
 
 // DescribeSides reads the start of both sides of a join, and says what to read of them.
+// It takes out the partitions that filters rule out.
 func (r *Run) DescribeSides(ctx context.Context) error {
-	joining := &plan.Joining{}
+	var all, likely [2][]files.File
 	for _, side := range job.Sides {
-		list := r.Inputs[side].Files
-		for i, file := range list {
+		all[side] = r.Inputs[side].Files
+		for i, file := range all[side] {
 			var stop func()
-			list[i], stop = file.Record()
+			all[side][i], stop = file.Record()
 			defer stop()
 		}
-		var err error
-		if joining.Headers[side], err = schema.Describe(ctx, r.Job, side, list); err != nil {
-			return err
-		}
+		likely[side] = input.Prune(schema.LikelyFilters(r.Job, side), all[side])
 	}
-	var err error
-	if joining.Join, err = join.New(r.Job, joining.Headers); err != nil {
-		return FieldError{err}
+	// Only the headers tell which side a filter is for, and whether it may drop rows
+	// early. So the guess stands only if it has left out no file that is needed.
+	err := r.resolve(ctx, likely)
+	if _, lacksField := errors.AsType[FieldError](err); lacksField || err == nil && !r.needsOnly(likely, all) {
+		err = r.resolve(ctx, all)
 	}
-	r.Joining = joining
+	if err != nil {
+		return err
+	}
 	for _, side := range job.Sides {
-		r.Inputs[side].Reading.Spec = joining.Sides[side].Spec
+		in := &r.Inputs[side]
+		in.Reading.Spec = r.Joining.Sides[side].Spec
+		in.Files = input.Prune(in.Reading.Spec, all[side])
+		r.Pruned = r.Pruned || len(in.Files) < len(all[side])
 		if r.examples[side], err = r.firstKey(ctx, side); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// resolve finds the join's fields in some files of each side.
+func (r *Run) resolve(ctx context.Context, lists [2][]files.File) (err error) {
+	r.Joining = &plan.Joining{}
+	for _, side := range job.Sides {
+		if r.Joining.Headers[side], err = schema.Describe(ctx, r.Job, side, lists[side]); err != nil {
+			return err
+		}
+	}
+	if r.Joining.Join, err = join.New(r.Job, r.Joining.Headers); err != nil {
+		return FieldError{err}
+	}
+	return nil
+}
+
+// needsOnly reports whether the join's filters rule out all files but some, which have shown each side's columns.
+func (r *Run) needsOnly(some, all [2][]files.File) bool {
+	return !slices.ContainsFunc(job.Sides[:], func(side job.Side) bool {
+		needed := input.Prune(r.Joining.Sides[side].Spec, all[side])
+		return len(some[side]) < len(all[side]) && (len(needed) == 0 || !slices.Equal(needed, some[side]))
+	})
 }
 
 // firstKey returns one from the first block of a side, or "". So a side that cannot be read fails before the other is.

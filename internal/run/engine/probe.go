@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"errors"
+	"slices"
 	"sync"
 
 	"unskew/internal/job"
@@ -76,10 +77,11 @@ func (d *Driver) describeStreams(ctx context.Context, source *plan.Source) error
 }
 
 // FindFields reads JSON until it has met each of the job's fields, which mostly
-// takes one block. No task can tell a misspelt field from one that its split lacks.
+// takes one block. No task can tell a misspelt field from one that its split lacks,
+// and the same goes for the columns of Parquet.
 func (p probe) FindFields(source *plan.Source) (bool, error) {
-	var json []files.File
-	hasParquet := false // describing the files has shown that they have its fields
+	var all, json []files.File
+	var descriptions []input.Description
 	for _, in := range source.Inputs {
 		if in.Layout == nil {
 			return false, nil
@@ -87,10 +89,13 @@ func (p probe) FindFields(source *plan.Source) (bool, error) {
 		if in.Layout.Format == job.JSONL {
 			json = append(json, nearest(in))
 		}
-		hasParquet = hasParquet || in.Layout.Format == job.Parquet
+		all, descriptions = append(all, nearest(in)), append(descriptions, in.Description)
 	}
 	reading := source.Reading
 	reading.Survey = nil
+	if err := reading.CheckColumns(all, descriptions); err != nil {
+		return false, err
+	}
 	var mu sync.Mutex
 	var total record.Tally
 	parse := reading.Parsing(func(int, *record.Batch) error { return nil })
@@ -107,7 +112,7 @@ func (p probe) FindFields(source *plan.Source) (bool, error) {
 	if errors.Is(err, errEnough) {
 		return true, nil
 	}
-	return hasParquet && err == nil, err
+	return slices.ContainsFunc(descriptions, input.Description.IsParquet) && err == nil, err
 }
 
 var errEnough = errors.New("enough has been read")

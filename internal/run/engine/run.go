@@ -24,6 +24,7 @@ type Run struct {
 	Inputs  []Input       // one for each of its Sources
 	Joining *plan.Joining // if it is a join
 	Budget  int64         // of memory, for this process
+	Pruned  bool          // filters have kept some partitions out of the Inputs
 
 	Stdout   io.Writer // takes the rows if there is no output directory
 	Log      io.Writer // takes the notes, if it is set

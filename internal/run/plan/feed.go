@@ -10,6 +10,7 @@ import (
 	"unskew/internal/read/input"
 	"unskew/internal/read/layout"
 	"unskew/internal/storage/files"
+	"unskew/internal/storage/hive"
 )
 
 // A Probe looks into the inputs, for the plans that depend on their content.
@@ -139,6 +140,10 @@ func (r *Request) whyRanges() string {
 		return "there is no input"
 	case some(func(in *Input) bool { return in.Layout == nil }):
 		return "a stream's format is not known before it is read"
+	case some((*Input).IsParquet):
+		return "Parquet is read by row groups"
+	case some(r.needsDirectories):
+		return "directories give some of the fields"
 	case some(func(in *Input) bool { return in.Layout.Quoted }):
 		return "CSV may have a header and quoted line breaks"
 	case some(func(in *Input) bool { return in.Layout.Above > 0 || in.Layout.Names != nil || in.Layout.Literal != nil }):
@@ -159,6 +164,13 @@ func (r *Request) whyRanges() string {
 		return "that is faster and costs no locality here"
 	}
 	return ""
+}
+
+// needsDirectories reports whether a field has the name of a directory, in the path that the
+// user gave or in the one that Hadoop would give a mapper.
+func (r *Request) needsDirectories(in *Input) bool {
+	either := layout.Layout{Literal: in.Layout.Literal, Partition: (in.Partition + hive.Of(in.Path)).Columns()}
+	return len(either.Given(r.Placed[0].Reading.Spec)) > 0
 }
 
 // commonLayout returns the layout of the first file that is not empty.
@@ -182,8 +194,8 @@ func (r *Request) saltmapper() []string {
 	case found.Format != job.TSV:
 		source.Format = found.Format
 	default:
-		found.Body = 0                 // Hadoop drops the byte order mark
-		text, _ := json.Marshal(found) // Strings and numbers cannot fail.
+		found.Body, found.Partition = 0, nil // Hadoop drops the byte order mark
+		text, _ := json.Marshal(found)       // Strings and numbers cannot fail.
 		hints = []string{"--layout", string(text)}
 	}
 	if r.Placed[0].Reading.FieldsFound {

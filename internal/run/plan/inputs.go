@@ -128,6 +128,9 @@ func weight(path string, stored int64) int64 {
 func Weight(list []files.File) (total int64) {
 	for _, file := range list {
 		total += weight(file.Path, file.Size)
+		if layout.IsNamedParquet(file.Path) {
+			total += (usualCompression - 1) * file.Size
+		}
 	}
 	if files.TotalSize(list) < 0 {
 		return -1
@@ -145,6 +148,22 @@ func (r *Request) size() (total int64) {
 func (s *Source) size() (total int64) {
 	for _, in := range s.Inputs {
 		total += weight(in.Path, in.Size)
+	}
+	return total
+}
+
+// usualField is how long the text of a Parquet value is taken to be.
+const usualField = 10
+
+// textSize is size for a source that is to be held in memory. The bytes of Parquet say
+// little of that: a column may pack to nothing, and most may not be read.
+func (s *Source) textSize() (total int64) {
+	for _, in := range s.Inputs {
+		if in.IsParquet() {
+			total += in.Rows * usualField * int64(len(s.Reading.Spec.Columns))
+		} else {
+			total += weight(in.Path, in.Size)
+		}
 	}
 	return total
 }

@@ -91,7 +91,7 @@ const tableGrowth = 4
 // chooseStrategy returns the side that tasks hold, and whether each mapper holds all of it.
 func (p *Plan) chooseStrategy() (held job.Side, broadcast bool, _ error) {
 	smallerFirst := []job.Side{job.Right, job.Left}
-	if p.Placed[job.Left].size() < p.Placed[job.Right].size() && p.Joining.Type.Pairs() {
+	if p.Placed[job.Left].textSize() < p.Placed[job.Right].textSize() && p.Joining.Type.Pairs() {
 		slices.Reverse(smallerFirst)
 	}
 	if p.Job.Join.Strategy == job.ByShuffle {
@@ -119,7 +119,7 @@ func (r *Request) whyNotBroadcast(side job.Side) string {
 	switch {
 	case kind.KeepsLone(side) || side == job.Left && !kind.Pairs():
 		return fmt.Sprintf("%s rows are printed alone, which each mapper would do again", side)
-	case r.Placed[side].size() > most:
+	case r.Placed[side].textSize() > most:
 		return fmt.Sprintf("the %s side is larger than the %d KiB that a task can hold", side, most>>10)
 	}
 	return ""

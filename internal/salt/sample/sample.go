@@ -77,9 +77,10 @@ type sampler struct {
 	mu      sync.Mutex
 	tally   record.Tally
 	sample  Coverage
-	covered float64 // stored bytes
-	partial bool    // something was left unread
-	endless bool    // a stream was
+	tables  []input.Split // the Parquet files, with their rows to read
+	covered float64       // stored bytes
+	partial bool          // something was left unread
+	endless bool          // a stream was
 }
 
 func newSampler(reading input.Reading, work input.Work) *sampler {
@@ -114,6 +115,12 @@ func Records(ctx context.Context, reading input.Reading, inputs []files.File, si
 	})
 	if err == nil {
 		err = s.readPieces(ctx, pieces)
+	}
+	if err == nil {
+		err = s.readTables(ctx, consume)
+	}
+	if errors.Is(err, input.ErrNoLines) {
+		err = errors.New("a stream of Parquet must be read to its end, where its footer is; name the file, or drop --sample")
 	}
 	if s.FieldsFound {
 		s.tally.Absent = nil
@@ -158,12 +165,15 @@ const maxMisjudged = 64
 // planFile returns the pieces to read of a file, or reads its start if that is
 // all that can be had.
 func (s *sampler) planFile(ctx context.Context, file files.File, stride int64, seed uint64) ([]input.Split, error) {
-	if s.fraction == 1 {
-		return nil, s.readStart(ctx, file, 1<<62, 1, 1)
-	}
 	described, err := s.Describe(ctx, []files.File{file})
-	if err != nil {
+	switch {
+	case err != nil:
 		return nil, err
+	case described[0].IsParquet():
+		s.planTable(file, stride, seed)
+		return nil, nil
+	case s.fraction == 1:
+		return nil, s.readStart(ctx, file, 1<<62, 1, 1)
 	}
 	if !described[0].Seekable() {
 		expansion, err := expansionOf(file, described[0], s.fraction)

@@ -7,6 +7,8 @@ import (
 	"os"
 	"path"
 	"strings"
+
+	"unskew/internal/storage/hive"
 )
 
 // Stdin is the Path of standard input.
@@ -23,6 +25,9 @@ type File struct {
 	Replication int
 	Identity    Identity `json:",omitzero"`
 	Unclosed    bool     `json:"-"` // Size includes flushed bytes that Hadoop's own splits would leave out
+
+	// Partition comes from the path as it was listed, and stays with a copy or another name of the file.
+	Partition hive.Partition `json:",omitempty"`
 
 	tape *tape // see Record
 }
@@ -45,7 +50,9 @@ func hidden(name string) bool { return strings.HasPrefix(name, "_") || strings.H
 // appended since the listing is left out, so that all ranges see one file. If
 // it ends early, the error matches ErrCutShort, and if it has been replaced or
 // rewritten, ErrChanged.
-func (f File) Open(offset int64) (io.ReadCloser, error) {
+func (f File) Open(offset int64) (io.ReadCloser, error) { return f.open(offset, FileSystem.Open) }
+
+func (f File) open(offset int64, open func(FileSystem, string, int64) (io.ReadCloser, error)) (io.ReadCloser, error) {
 	switch {
 	case offset < 0 || f.Size < 0 && offset > 0:
 		return nil, fmt.Errorf("%s: cannot start reading at byte %d", f.Path, offset)
@@ -55,7 +62,7 @@ func (f File) Open(offset int64) (io.ReadCloser, error) {
 		return io.NopCloser(os.Stdin), nil
 	}
 	offset = min(offset, max(f.Size, 0))
-	r, err := on(f.Path, func(fsys FileSystem, name string) (io.ReadCloser, error) { return fsys.Open(name, offset) })
+	r, err := on(f.Path, func(fsys FileSystem, name string) (io.ReadCloser, error) { return open(fsys, name, offset) })
 	if err != nil || f.Size < 0 {
 		return r, err
 	}

@@ -14,6 +14,8 @@ type Listing struct {
 	Files []File
 	// Repeats holds the other names by which some of Files were reached.
 	Repeats []Repeat
+	// Pruned says that some partition was ruled out.
+	Pruned bool
 
 	rulesOut func(hive.Partition) bool
 	places   map[reach]int     // in Files
@@ -73,6 +75,7 @@ func NewListingWithout(inputs []string, rulesOut func(hive.Partition) bool) (*Li
 		}
 		for _, entry := range entries {
 			if l.skips(entry) {
+				l.Pruned = true
 				continue
 			}
 			if err := l.checkFinished(entry); err != nil {
@@ -178,6 +181,7 @@ func (l *Listing) add(entry Entry, round int, named bool) error {
 	holdsFiles := slices.ContainsFunc(children, func(child Entry) bool { return !child.IsDir })
 	for _, child := range children {
 		if l.skips(child) {
+			l.Pruned = true
 			continue
 		}
 		if holdsFiles && child.IsDir && exists(Join(child.Path, ManifestName)) {
@@ -209,6 +213,7 @@ func (l *Listing) addFile(file File, at reach, named bool) error {
 	if err != nil {
 		return err
 	}
+	file.Partition = hive.Of(file.Path)
 	place, listed := l.places[at]
 	if !listed {
 		l.places[at] = len(l.Files)
