@@ -6,6 +6,7 @@ import (
 	"unskew/internal/job"
 	"unskew/internal/join/row"
 	"unskew/internal/join/schema"
+	"unskew/internal/output"
 	"unskew/internal/read/filter"
 	"unskew/internal/read/input"
 	"unskew/internal/read/jsonl"
@@ -34,6 +35,8 @@ type cutter struct {
 	filters []*filter.Filter
 	passes  []bool
 	rows    *row.Rows
+	fields  [][]scan.Span // of the piece that is being cut
+	screen  output.Screen
 }
 
 func (j *Join) newCutter(side job.Side) *cutter {
@@ -111,34 +114,41 @@ func (c *cutter) cutKeys(records *record.Batch) {
 
 func (c *cutter) cutPiece(records *record.Batch, piece int) {
 	texts, sources := c.rows.Pieces[piece], c.sources[piece]
+	c.fields = c.fields[:0]
+	for _, source := range sources {
+		c.fields = append(c.fields, records.Columns[source])
+	}
 	switch {
 	case c.style == nil:
-		copy(texts, records.Columns[sources[0]])
-	case !c.style.IsPlain(records.Controls):
-		c.writePiece(records, piece)
-	case !records.JoinInPlace(texts, sources, '\t'):
-		records.CopyJoined(texts, sources, '\t', nil)
+		copy(texts, c.fields[0])
+	case c.style.IsJSON || records.Controls:
+		for row := range texts {
+			c.write(records, piece, row)
+		}
+	default:
+		if !records.JoinInPlace(texts, sources, c.style.Separator) {
+			records.CopyJoined(texts, sources, c.style.Separator, nil)
+		}
+		for _, row := range c.screen.Find(c.style, records.Data, texts, c.fields) {
+			c.write(records, piece, row)
+		}
 	}
+	records.Data = scan.Padded(records.Data)
 }
 
-// writePiece puts each field in the output's own quotes and escapes.
-func (c *cutter) writePiece(records *record.Batch, piece int) {
-	data, columns, sources := records.Data, c.pieces[c.side][piece], c.sources[piece]
-	keepsTypes := c.JSON && c.style.IsJSON
-	for i := range c.rows.Pieces[piece] {
-		start := len(data)
-		for n, column := range columns {
-			if n > 0 {
-				data = append(data, c.style.Before(column)...)
-			}
-			field := records.Columns[sources[n]][i]
-			if keepsTypes && !c.Columns[column].Derived && !jsonl.IsString(records.Data, field) {
-				data = jsonl.AppendValue(data, field.In(records.Data))
-			} else {
-				data = c.style.AppendText(data, field.In(records.Data))
-			}
+// write makes a row's piece, with each field in the output's own quotes and escapes.
+func (c *cutter) write(records *record.Batch, piece, row int) {
+	data, keepsTypes := records.Data, c.JSON && c.style.IsJSON
+	for n, column := range c.pieces[c.side][piece] {
+		if n > 0 {
+			data = append(data, c.style.Before(column)...)
 		}
-		c.rows.Pieces[piece][i] = scan.Span{Start: uint32(start), End: uint32(len(data))}
+		if field := c.fields[n][row]; keepsTypes && !c.Columns[column].Derived && !jsonl.IsString(data, field) {
+			data = jsonl.AppendValue(data, field.In(data))
+		} else {
+			data = c.style.AppendText(data, field.In(data))
+		}
 	}
-	records.Data = scan.Padded(data)
+	c.rows.Pieces[piece][row] = scan.Span{Start: uint32(len(records.Data)), End: uint32(len(data))}
+	records.Data = data
 }

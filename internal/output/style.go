@@ -3,6 +3,7 @@ package output
 import (
 	"bytes"
 	"fmt"
+	"strings"
 	"unicode/utf8"
 
 	"unskew/internal/job"
@@ -63,10 +64,43 @@ func csvHeader(opt Options) (line []byte) {
 	return line
 }
 
+// A byteSet has a 1 for each of its bytes.
+type byteSet [256]uint8
+
+func setOf(has func(c byte) bool) *byteSet {
+	var set byteSet
+	for c := range set {
+		if has(byte(c)) {
+			set[c] = 1
+		}
+	}
+	return &set
+}
+
+func oneOf(members string) *byteSet {
+	return setOf(func(c byte) bool { return strings.IndexByte(members, c) >= 0 })
+}
+
+func (s *byteSet) meets(text []byte) bool {
+	var met uint8
+	for _, c := range text {
+		met |= s[c]
+	}
+	return met != 0
+}
+
+var (
+	needQuotes    = oneOf(",;\t\"\r\n")
+	beforeFormula = oneOf(" \t\r\n'")
+	startFormula  = oneOf("=+-@")
+	mayBeFormula  = setOf(func(c byte) bool { return beforeFormula[c]|startFormula[c] != 0 })
+	notPlainJSON  = setOf(func(c byte) bool { return c < ' ' || c >= 0x7f || c == '"' || c == '\\' })
+)
+
 // appendCSV quotes what any common delimiter would part, since spreadsheets
 // differ in theirs, and puts an apostrophe before what they would run.
 func (opt Options) appendCSV(dst, text []byte) []byte {
-	quoted := bytes.ContainsAny(text, ",;\t\"\r\n")
+	quoted := needQuotes.meets(text)
 	if quoted {
 		dst = append(dst, '"')
 	}
@@ -81,11 +115,13 @@ func (opt Options) appendCSV(dst, text []byte) []byte {
 
 // isFormula looks past apostrophes too, so that =1 and '=1 stay different keys.
 func isFormula(text []byte) bool {
-	rest := bytes.TrimLeft(text, " \t\r\n'")
-	if len(rest) == 0 || !bytes.Contains([]byte("=+-@"), rest[:1]) {
+	for len(text) > 0 && beforeFormula[text[0]] != 0 {
+		text = text[1:]
+	}
+	if len(text) == 0 || startFormula[text[0]] == 0 {
 		return false
 	}
-	_, err := decimal.Parse(rest)
+	_, err := decimal.Parse(text)
 	return err != nil
 }
 
@@ -93,6 +129,9 @@ func isFormula(text []byte) bool {
 // \udc80 to \udcff, as in Python, where encoding/json would make all such keys alike.
 func AppendJSON(dst, text []byte) []byte {
 	dst = append(dst, '"')
+	if !notPlainJSON.meets(text) {
+		return append(append(dst, text...), '"')
+	}
 	for len(text) > 0 {
 		r, size := utf8.DecodeRune(text)
 		switch {

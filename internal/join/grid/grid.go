@@ -15,7 +15,7 @@ import (
 	"encoding/gob"
 	"io"
 	"math"
-	"sort"
+	"math/bits"
 
 	"unskew/internal/job"
 	"unskew/internal/join/row"
@@ -26,7 +26,12 @@ type Table struct {
 	Reducers int
 	Grids    []Grid
 
-	places map[string]int // of each key in Grids
+	slots []slot // a hash table of the Grids, by the hash that each row needs anyway
+}
+
+type slot struct {
+	hash  uint64
+	place int // in Grids, plus one; 0 in an empty slot
 }
 
 // A Grid has the reducers of one key.
@@ -55,19 +60,44 @@ const lastTurn = math.MaxUint32
 // Next steps by the golden ratio, which spreads any number of turns almost evenly.
 func (t Turn) Next() Turn { return t + 0x9e3779b9 }
 
+// among returns the first of n shares that lasts until t or later. It starts where
+// that would be if they were equal, as they nearly are.
+func (t Turn) among(n int, until func(share int) Turn) int {
+	share := int(uint64(t) * uint64(n) >> 32)
+	for t > until(share) {
+		share++
+	}
+	for share > 0 && t <= until(share-1) {
+		share--
+	}
+	return share
+}
+
 // NewTable returns a Table that places some keys.
 func NewTable(reducers int, grids []Grid) *Table {
-	t := &Table{Reducers: reducers, Grids: grids, places: make(map[string]int, len(grids))}
+	const slotsPerGrid = 8 // so that most other keys meet an empty slot at once
+	t := &Table{Reducers: reducers, Grids: grids, slots: make([]slot, 1<<bits.Len(uint(slotsPerGrid*len(grids))))}
 	for i, grid := range grids {
-		t.places[grid.Key] = i
+		key := []byte(grid.Key)
+		hash := row.FixedHasher.Of(key)
+		*t.slotOf(key, hash) = slot{hash, i + 1}
 	}
 	return t
 }
 
-// Find returns a key's place in Grids, if it has one.
-func (t *Table) Find(key []byte) (place int, found bool) {
-	place, found = t.places[string(key)]
-	return place, found
+func (t *Table) slotOf(key []byte, hash uint64) *slot {
+	for at := hash; ; at++ {
+		s := &t.slots[at&uint64(len(t.slots)-1)]
+		if s.place == 0 || s.hash == hash && t.Grids[s.place-1].Key == string(key) {
+			return s
+		}
+	}
+}
+
+// Find returns a key's place in Grids, if it has one. The hash is the key's under row.FixedHasher.
+func (t *Table) Find(key []byte, hash uint64) (place int, found bool) {
+	place = t.slotOf(key, hash).place - 1
+	return place, place >= 0
 }
 
 // Home returns the reducer of a key that has no Grid, by its hash under row.FixedHasher.
@@ -77,7 +107,7 @@ func (t *Table) Home(hash uint64) int { return int(row.Range(hash, t.Reducers)) 
 // other reducers than their own. A side is split only if it is known to have
 // rows with that key, so those on the other side are then never lone.
 func (t *Table) Partnered(side job.Side, key []byte) bool {
-	place, found := t.Find(key)
+	place, found := t.Find(key, row.FixedHasher.Of(key))
 	return found && t.Grids[place].Splits(side.Other())
 }
 
@@ -92,14 +122,14 @@ func (g *Grid) Splits(side job.Side) bool {
 // Reducers appends those of a side's row.
 func (g *Grid) Reducers(dst []int, side job.Side, turn Turn) []int {
 	if side == job.Left {
-		strip := g.Strips[sort.Search(len(g.Strips), func(i int) bool { return turn <= g.Strips[i].Until })]
+		strip := g.Strips[turn.among(len(g.Strips), func(i int) Turn { return g.Strips[i].Until })]
 		for _, cell := range strip.Cells {
 			dst = append(dst, cell.Reducer)
 		}
 		return dst
 	}
 	for _, strip := range g.Strips {
-		cell := strip.Cells[sort.Search(len(strip.Cells), func(i int) bool { return turn <= strip.Cells[i].Until })]
+		cell := strip.Cells[turn.among(len(strip.Cells), func(i int) Turn { return strip.Cells[i].Until })]
 		dst = append(dst, cell.Reducer)
 	}
 	return dst

@@ -46,6 +46,17 @@ func (h Hasher) Hash(hashes []uint64, data []byte, keys []scan.Span) {
 	}
 }
 
+// Of returns the hash of one key.
+func (h Hasher) Of(key []byte) uint64 {
+	var hash [1]uint64
+	if len(key) <= shortKey {
+		var padded [shortKey]byte
+		key = padded[:copy(padded[:], key)]
+	}
+	h.Hash(hash[:], key, []scan.Span{{End: uint32(len(key))}})
+	return hash[0]
+}
+
 // Doubtful compares keys with those that are packed at some offsets, and returns in dst the
 // numbers of the ones that differ or are too long to tell at once. It passes over an offset of 0.
 func Doubtful(dst []uint32, packed []byte, offsets []uint32, data []byte, keys []scan.Span) []uint32 {

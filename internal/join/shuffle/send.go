@@ -12,6 +12,7 @@ import (
 	"unskew/internal/join/row"
 	"unskew/internal/salt"
 	"unskew/internal/salt/checksum"
+	"unskew/internal/value/scan"
 )
 
 // A Route is what the mappers and reducers of a join agree on.
@@ -43,6 +44,7 @@ type Sender struct {
 	hashes   []uint64
 	reducers []int
 	line     []byte
+	escaper  escaper
 }
 
 const leastLine, mostLine = 1 << 10, 64 << 10
@@ -94,7 +96,7 @@ func (s *Sender) route(key []byte, hash uint64) []int {
 	case s.side == job.Right && !s.Type.Pairs() && s.sent.has(key):
 		return none
 	}
-	place, found := s.Find(key)
+	place, found := s.Find(key, hash)
 	if !found {
 		s.reducers = append(none, s.Home(hash))
 		return s.reducers
@@ -126,7 +128,7 @@ func (s *Sender) flush(reducer int) error {
 func (s *Sender) write(letter byte, reducer int, value []byte) error {
 	line := append(s.line[:0], letter)
 	line = s.aimer.Aim(partition.Hash(line), reducer).Append(line, salt.Mark)
-	line = appendEscaped(append(line, '\t'), value)
+	line = s.escaper.append(append(line, '\t'), value)
 	s.Sum.Add(line)
 	s.line = append(line, '\n')
 	_, err := s.w.Write(s.line)
@@ -143,7 +145,7 @@ func (s *Sender) Close() error {
 	if len(s.sighted) == 0 {
 		return nil
 	}
-	return s.write(sightings, 0, s.sighted)
+	return s.write(sightings, 0, scan.Padded(s.sighted))
 }
 
 // distinct remembers keys, and forgets them all when they pass its room.

@@ -7,6 +7,7 @@ package shuffle
 
 import (
 	"bytes"
+	"math/bits"
 
 	"unskew/internal/value/scan"
 )
@@ -22,19 +23,23 @@ const (
 // then has flip added. No UTF-8 has it, and few rows are of that size.
 const escape, flip = 0xfd, 1
 
-var escaped = [256]bool{'\n': true, '\r': true, escape: true}
+type escaper struct{ breaks, escapes scan.Mask }
 
-func appendEscaped(dst, packed []byte) []byte {
-	start := 0
-	for at, c := range packed {
-		if escaped[c] {
-			dst, start = append(append(dst, packed[start:at]...), escape, c+flip), at+1
+// append takes bytes that are scan.Padded.
+func (e *escaper) append(dst, packed []byte) []byte {
+	e.breaks, e.escapes = e.breaks.Match(packed, '\n', '\r'), e.escapes.Match(packed, escape, escape)
+	dst, start := scan.Room(dst, len(packed)), 0
+	for word, breaks := range e.breaks {
+		for marks := breaks | e.escapes[word]; marks != 0; marks &= marks - 1 {
+			at := word*64 + bits.TrailingZeros64(marks)
+			dst = scan.Append(dst, packed, scan.Span{Start: uint32(start), End: uint32(at)})
+			dst, start = append(dst, escape, packed[at]+flip), at+1
 		}
 	}
 	return append(dst, packed[start:]...)
 }
 
-// appendUnescaped undoes appendEscaped. The result is scan.Padded.
+// appendUnescaped undoes an escaper. The result is scan.Padded.
 func appendUnescaped(dst, text []byte) []byte {
 	for {
 		at := bytes.IndexByte(text, escape)
