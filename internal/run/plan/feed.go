@@ -170,7 +170,7 @@ func (r *Request) whyRanges() string {
 // user gave or in the one that Hadoop would give a mapper.
 func (r *Request) needsDirectories(in *Input) bool {
 	either := layout.Layout{Literal: in.Layout.Literal, Partition: (in.Partition + hive.Of(in.Path)).Columns()}
-	return len(either.Given(r.Placed[0].Reading.Spec)) > 0
+	return either.Partition != nil && len(either.Given(r.Placed[0].Reading.Spec)) > 0
 }
 
 // commonLayout returns the layout of the first file that is not empty.
