@@ -1,7 +1,9 @@
 // Package pattern runs a regular expression on many values.
 //
 // Package regexp takes hundreds of nanoseconds for a value. So plain text is
-// looked for without it, and since the values of a log repeat, its answers are kept.
+// looked for without it, and its programs are run on ASCII by an automaton. Since
+// the values of a log repeat, the answers that took long are kept. Every way gives
+// the answer of package regexp.
 package pattern
 
 import (
@@ -19,7 +21,7 @@ func Matcher(expression string) func(text []byte) bool {
 	if test := plainTest(expression); test != nil {
 		return test
 	}
-	return remembering(regexp.MustCompile(expression).Match)
+	return either(newAutomaton(expression, noGroup).matches, regexp.MustCompile(expression).Match)
 }
 
 // Finder returns a search for a valid expression, for one thread. It finds the
@@ -27,13 +29,34 @@ func Matcher(expression string) func(text []byte) bool {
 func Finder(expression string) func(text []byte) scan.Span {
 	compiled := regexp.MustCompile(expression)
 	group := min(compiled.NumSubexp(), 1)
-	return remembering(func(text []byte) scan.Span {
+	return either(newAutomaton(expression, group).find, func(text []byte) scan.Span {
 		at := compiled.FindSubmatchIndex(text)
 		if at == nil || at[2*group] < 0 {
 			return scan.Span{}
 		}
 		return scan.Span{Start: uint32(at[2*group]), End: uint32(at[2*group+1])}
 	})
+}
+
+// longText is the size from which a kept answer comes sooner than an automaton's.
+const longText = 48
+
+// either answers in the quick way, or where that gives up, in the sure one.
+func either[T any](quick func(text []byte) (T, bool), sure func(text []byte) T) func(text []byte) T {
+	sure = remembering(sure)
+	answer := func(text []byte) T {
+		if result, ok := quick(text); ok {
+			return result
+		}
+		return sure(text)
+	}
+	recall := remembering(answer)
+	return func(text []byte) T {
+		if len(text) >= longText {
+			return recall(text)
+		}
+		return answer(text)
+	}
 }
 
 // plainTest returns nil unless an expression is plain text, with or without ^ and $.
@@ -70,7 +93,7 @@ func plainTest(expression string) func(text []byte) bool {
 }
 
 const (
-	mostKept  = 2 << 20 // bytes of values and answers
+	mostKept  = 2 << 20 // bytes of values and answers, or of states
 	entrySize = 48      // what the map takes for each
 	// Keeping an answer costs about as much as finding it, so once few were of use,
 	// none is kept for this many times as many values.
