@@ -33,7 +33,9 @@ var (
 // pattern, and leaves them by the clock that they show.
 type Clock struct {
 	pattern string
-	zone    *time.Location
+	stencil *stencil
+	unix    calendar
+	zone    zone
 
 	// A log's next time is mostly like its last.
 	minute minute
@@ -43,16 +45,12 @@ type Clock struct {
 		time   Time
 		offset int
 	}
-	converted struct {
-		from, to Time
-		offset   int
-	}
 }
 
 // New returns the Clock that a source's flags ask for, which must be valid.
 func New(source job.Source) Clock {
-	zone, _ := source.Timezone.Location()
-	return Clock{pattern: source.TimeFormat, zone: zone}
+	location, _ := source.Timezone.Location()
+	return Clock{pattern: source.TimeFormat, stencil: newStencil(source.TimeFormat), zone: zone{Location: location}}
 }
 
 // A moment is a time as a record shows it, to the minute.
@@ -72,30 +70,30 @@ func momentOf(t time.Time, offset int) moment {
 	return moment{year, int(month), day, hour, minute, offset}
 }
 
-// A Time is a text like Example, as two words.
-type Time struct{ month, rest uint64 }
-
-// Put writes all of t, for which there must be room.
-func (t Time) Put(text scan.Text, at uint32) {
-	text.SetWord(at, t.month)
-	text.SetWord(at+8, t.rest)
-}
-
 // Read returns the time in a field of data, which must be scan.Padded.
 func (c *Clock) Read(data []byte, field scan.Span) (Time, error) {
-	if c.minute.holds(scan.TextOf(data), field) {
+	text := scan.TextOf(data)
+	if c.minute.holds(text, field) {
 		return c.minute.time, nil
 	}
-	if c.pattern == "" {
-		if t, offset, ok := c.readUsual(scan.TextOf(data), field); ok {
-			t, err := c.inZone(t, offset)
-			if err == nil {
-				c.minute.learn(field.In(data), t)
-			}
-			return t, err
+	if c.pattern != "" {
+		if t, ok := c.stencil.read(text, field); ok {
+			return t, nil
 		}
+	} else if t, ok := c.unix.read(text, field); ok {
+		return c.inZone(t, 0)
+	} else if t, offset, ok := c.readUsual(text, field); ok {
+		t, err := c.inZone(t, offset)
+		if err == nil {
+			c.minute.learn(field.In(data), t)
+		}
+		return t, err
 	}
-	if text := field.In(data); len(text) == 0 || string(text) != string(c.last.text) {
+	return c.readAny(field.In(data))
+}
+
+func (c *Clock) readAny(text []byte) (Time, error) {
+	if len(text) == 0 || string(text) != string(c.last.text) {
 		var m moment
 		if !c.parse(&m, bytes.TrimSpace(text)) || !m.hasFourDigitYear() {
 			return Time{}, ErrSyntax
@@ -106,26 +104,10 @@ func (c *Clock) Read(data []byte, field scan.Span) (Time, error) {
 }
 
 func (c *Clock) inZone(t Time, offset int) (Time, error) {
-	if c.zone == nil || offset == noOffset {
+	if c.zone.Location == nil || offset == noOffset {
 		return t, nil
 	}
-	return c.convert(t, offset)
-}
-
-func (c *Clock) convert(t Time, offset int) (Time, error) {
-	if offset == unknownOffset {
-		return t, ErrNoOffset
-	}
-	if t != c.converted.from || offset != c.converted.offset {
-		part := func(word uint64) int { return int(twoDigits(word)) }
-		instant := time.Date(part(t.month)*100+part(t.month>>16), time.Month(part(t.month>>40)), part(t.rest), part(t.rest>>24), part(t.rest>>48), -offset, 0, time.UTC)
-		m := momentOf(instant.In(c.zone), noOffset)
-		if !m.hasFourDigitYear() {
-			return t, ErrSyntax
-		}
-		c.converted.from, c.converted.offset, c.converted.to = t, offset, m.print()
-	}
-	return c.converted.to, nil
+	return c.zone.convert(t, offset)
 }
 
 func (c *Clock) parse(m *moment, text []byte) bool {
@@ -168,11 +150,3 @@ func (m *moment) exists() bool {
 }
 
 func (m *moment) hasFourDigitYear() bool { return m.year >= 0 && m.year <= 9999 }
-
-func (m *moment) print() Time {
-	digits := func(n int) uint64 { return uint64(n/10 | n%10<<8) }
-	return Time{
-		month: monthShape.least | digits(m.year/100) | digits(m.year%100)<<16 | digits(m.month)<<40,
-		rest:  dayShape.least | digits(m.day) | digits(m.hour)<<24 | digits(m.minute)<<48,
-	}
-}

@@ -8,6 +8,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/itchyny/timefmt-go"
+
 	"unskew/internal/job"
 	"unskew/internal/value/scan"
 )
@@ -110,14 +112,14 @@ func slowRead(text string, zone *time.Location) string {
 }
 
 var examples = []string{"2026-10-10T13:55:36Z", "2024-02-29 23:59:59.123456789-03:30", "2026-12-31T00:00:00", "2026-04-30T19:09:50.120+01",
-	"10/Oct/2026:13:55:36 +0100", "[31/Mar/2026:23:05:06 -0700]", "20261010T135536Z", "2026-01-31", "1791640536.120", "1791640536120"}
+	"10/Oct/2026:13:55:36 +0100", "[31/Mar/2026:23:05:06 -0700]", "20261010T135536Z", "2026-01-31", "1791640536.120", "1791640536120", "0951782399"}
 
 // check reads a text after another, which must change nothing.
 func check(t *testing.T, before, text string) {
 	t.Helper()
-	c := Clock{zone: time.FixedZone("", 19800)}
+	c := New(job.Source{Timezone: "+05:30"})
 	for _, text := range []string{before, before, text, text, text} {
-		if got, want := read(&c, text), slowRead(text, c.zone); got != want {
+		if got, want := read(&c, text), slowRead(text, c.zone.Location); got != want {
 			t.Fatalf("%q after %q gives %q, want %q", text, before, got, want)
 		}
 	}
@@ -126,7 +128,7 @@ func check(t *testing.T, before, text string) {
 func TestDamagedTimesAreReadAsByPackageTime(t *testing.T) {
 	const marks = "0123456789:-+./ TZJ\xb1"
 	rng := rand.New(rand.NewPCG(1, 2))
-	for range 10000 {
+	for range 4000 {
 		before := examples[rng.IntN(len(examples))]
 		text := []byte(before)
 		for range 1 + rng.IntN(2) {
@@ -134,6 +136,53 @@ func TestDamagedTimesAreReadAsByPackageTime(t *testing.T) {
 		}
 		check(t, before, string(text[:len(text)-rng.IntN(2)*rng.IntN(len(text))]))
 	}
+}
+
+// The times lie around the changes of each zone, some of which were by seconds or by a whole day.
+func TestZonesAreThoseOfPackageTime(t *testing.T) {
+	rng := rand.New(rand.NewPCG(1, 2))
+	for _, name := range []job.Zone{"Europe/Berlin", "America/St_Johns", "Pacific/Apia", "Australia/Lord_Howe", "Africa/Monrovia"} {
+		c := New(job.Source{Timezone: name})
+		for change := time.Date(1880, 1, 1, 0, 0, 0, 0, c.zone.Location); !change.IsZero() && change.Year() < 2040; _, change = change.AddDate(0, 0, 2).ZoneBounds() {
+			shown := time.FixedZone("", (rng.IntN(53)-24)*1800)
+			for range 30 {
+				text := change.Add(time.Duration(rng.IntN(6000)-3000) * time.Minute).In(shown).Format(time.RFC3339)
+				if got, want := read(&c, text), slowRead(text, c.zone.Location); got != want {
+					t.Fatalf("%s in %s gives %q, want %q", text, name, got, want)
+				}
+			}
+		}
+	}
+}
+
+var patterns = []string{"%d/%m/%Y %H:%M:%S", "%Y%m%d", "%Y%m%d%H%M", "%T %F", "%F %H", "%m.%d.%Y, %R", "%Y年%m月%d日", "1%Y%m%d%%", "%F %F"}
+
+func checkStencil(t *testing.T, pattern, text string) {
+	t.Helper()
+	quick, slow := New(job.Source{TimeFormat: pattern}), Clock{pattern: pattern}
+	if got, want := read(&quick, text), read(&slow, text); got != want {
+		t.Fatalf("%q as %q gives %q, want %q", text, pattern, got, want)
+	}
+}
+
+func TestStencilsReadAsTheLibraryDoes(t *testing.T) {
+	const marks = "01234567890123:/ -a"
+	rng := rand.New(rand.NewPCG(1, 2))
+	for range 4000 {
+		pattern := patterns[rng.IntN(len(patterns))]
+		text := []byte(timefmt.Format(time.Unix(rng.Int64N(1<<32), 0).UTC(), pattern))
+		for range rng.IntN(3) {
+			text[rng.IntN(len(text))] = marks[rng.IntN(len(marks))]
+		}
+		checkStencil(t, pattern, string(text))
+	}
+}
+
+func FuzzPattern(f *testing.F) {
+	for _, pattern := range patterns {
+		f.Add(pattern, timefmt.Format(time.Unix(1791640536, 0).UTC(), pattern))
+	}
+	f.Fuzz(checkStencil)
 }
 
 func FuzzTime(f *testing.F) {

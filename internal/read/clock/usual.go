@@ -63,11 +63,7 @@ func (c *Clock) readUsual(text scan.Text, field scan.Span) (t Time, offset int, 
 		at += usualWeb
 	}
 	t.rest = day&0xffff | 'T'<<16 | clock<<24
-	if monthShape.misfits(t.month)|dayShape.misfits(t.rest)|clockShape.misfits(clock) != 0 {
-		return t, 0, false
-	}
-	month, dayOfMonth := twoDigits(t.month>>40), twoDigits(day)
-	if dayOfMonth-1 >= uint64(sureDays[month%32]) || twoDigits(clock) > 23 {
+	if monthShape.misfits(t.month)|dayShape.misfits(t.rest)|clockShape.misfits(clock) != 0 || !t.isSure() {
 		return t, 0, false
 	}
 	if text.Byte(at) == '.' && text.Byte(at+1)-'0' <= 9 {
@@ -110,8 +106,3 @@ func monthOf(name uint64) uint64 {
 	}
 	return 0
 }
-
-func twoDigits(word uint64) uint64 { return word&0xf*10 + word>>8&0xf }
-
-// sureDays are those that a month has in every year.
-var sureDays = [32]uint8{1: 31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31}
