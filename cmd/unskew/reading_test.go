@@ -131,8 +131,10 @@ func try(dir, script string) (stdout, stderr string, err error) {
 	return string(out), errors.String(), err
 }
 
-func TestOrdinaryFilesGiveTheirRowsOrARefusal(t *testing.T) {
-	for name, c := range readingCases {
+func TestOrdinaryFilesGiveTheirRowsOrARefusal(t *testing.T) { checkReading(t, readingCases) }
+
+func checkReading(t *testing.T, cases map[string]readingCase) {
+	for name, c := range cases {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			dir := t.TempDir()

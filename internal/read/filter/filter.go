@@ -132,11 +132,15 @@ func (f *Filter) byteOrder(guard *timeGuard) test {
 			text := f.textOf(b, field)
 			if !passes[row] || text == nil {
 				passes[row] = false
-			} else if guard != nil && guard.misleads(b.Data, field) {
-				b.Refuse(row, guard.explain(f.Filter, text))
+				continue
+			}
+			passes[row] = wanted.Has(bytes.Compare(text, value))
+			if guard == nil {
+				continue
+			}
+			if fault := guard.check(&f.Filter, b.Data, field); fault != nil {
+				b.Refuse(row, fault)
 				clear(passes) // the block has failed
-			} else {
-				passes[row] = wanted.Has(bytes.Compare(text, value))
 			}
 		}
 	}

@@ -34,12 +34,13 @@ func misreadsTime(f job.Filter, function job.Function) *message.Fault {
 
 func shapeOf(text string) string { return regexp.MustCompile(`\d`).ReplaceAllString(text, "0") }
 
-// A timeGuard finds a field that is a time, but is written so unlike the time in
-// a test of order that their bytes are in another order than they are.
+// A timeGuard finds a field that is a time, but whose bytes a test of order must not
+// compare: it is written unlike the test's value, or is not by the clocks of --timezone.
 type timeGuard struct {
-	value string
-	isISO bool
-	clock clock.Clock
+	value        string
+	isISO        bool
+	shown, moved clock.Clock // without and with the zone
+	needsZone    bool        // one is asked for, and the value does not say its own
 }
 
 // newTimeGuard returns nil unless a value starts with a date.
@@ -48,21 +49,32 @@ func newTimeGuard(value string, source job.Source) *timeGuard {
 	if !isISO && !regexp.MustCompile(`^\d\d/[A-Z][a-z]{2}/\d{4}`).MatchString(value) {
 		return nil
 	}
+	hasOffset := regexp.MustCompile(`:.*[-+ZzUG]`).MatchString(value)
+	g := &timeGuard{value: value, isISO: isISO, moved: clock.New(source), needsZone: source.Timezone != "" && !hasOffset}
 	source.Timezone = ""
-	return &timeGuard{value: value, isISO: isISO, clock: clock.New(source)}
+	g.shown = clock.New(source)
+	return g
 }
 
-func (g *timeGuard) misleads(data []byte, field scan.Span) bool {
+// check returns the fault of such a field, and nil for any other.
+func (g *timeGuard) check(f *job.Filter, data []byte, field scan.Span) *message.Fault {
 	const dash, between = len("2026"), len("2026-10-10")
 	text := field.In(data)
-	if g.isISO && len(text) > dash && text[dash] == '-' && (min(len(text), len(g.value)) <= between || text[between] == g.value[between]) {
-		return false
+	isAlike := g.isISO && len(text) > dash && text[dash] == '-' && (min(len(text), len(g.value)) <= between || text[between] == g.value[between])
+	if isAlike && !g.needsZone {
+		return nil
 	}
-	_, err := g.clock.Read(data, field)
-	return err == nil
-}
-
-func (g *timeGuard) explain(f job.Filter, text []byte) *message.Fault {
-	return &message.Fault{Cause: fmt.Sprintf("--where %q would compare the bytes of %s, which are not in the order of time", f, message.Quote(text)),
+	shown, err := g.shown.Read(data, field)
+	if err != nil {
+		return nil
+	}
+	why := "are not in the order of time"
+	if isAlike {
+		if moved, _ := g.moved.Read(data, field); moved == shown {
+			return nil
+		}
+		why = "--timezone does not change"
+	}
+	return &message.Fault{Cause: fmt.Sprintf("--where %q would compare the bytes of %s, which %s", f, message.Quote(text), why),
 		Cure: fmt.Sprintf("test day(%s) or minute(%[1]s) against a value such as %s or %s", f.Field, clock.Example[:clock.Size(job.Day)], clock.Example)}
 }

@@ -29,7 +29,7 @@ func (r *Reading) Parsing(consume Consume) Work {
 			return record.Tally{}, framedBreak(block.Lines[folded].Start)
 		}
 		if p := parsers[thread]; p == nil || !p.serves(layout) {
-			parsers[thread] = &parser{finisher: r.newFinisher(layout)}
+			parsers[thread] = r.newParser(layout)
 		}
 		b := parsers[thread].parse(layout, block)
 		err := consume(thread, b)
@@ -53,6 +53,14 @@ type parser struct {
 	delimited delimited.Parser
 	jsonl     jsonl.Parser
 	weblog    weblog.Parser
+}
+
+func (r *Reading) newParser(layout *layout.Layout) *parser {
+	p := &parser{finisher: r.newFinisher(layout)}
+	if r.Spec.Words() && len(r.Spec.Where) > 0 {
+		p.words = record.NewBatch(r.Spec)
+	}
+	return p
 }
 
 func (p *parser) parse(layout *layout.Layout, block *lines.Block) *record.Batch {
