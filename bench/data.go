@@ -72,6 +72,8 @@ var recipes = map[string]recipe{
 	"clicks.csv":     generated(`--kind clicks --records $RECORDS --keys $((RECORDS / 10)) --missing 0`),
 	"users.csv":      generated(`--kind users --keys $((RECORDS / 10))`),
 	"many-users.csv": generated(`--kind users --keys $RECORDS`),
+	"most-users.csv": generated(`--kind users --keys $((RECORDS * 4))`),
+	"one-key.txt":    {script: `seq -f 'hot %.0f' $((RECORDS / 10)) >"$OUT"`},
 	"accounts.csv": {script: `unskew gen --kind users --keys $RECORDS --seed 1 | mawk -F , 'NR == 1 { print "user,amount"; next }
 		{ printf "%s,%d.%02d\n", $1, NR * 7 % 1000, NR % 100 }' >"$OUT"`},
 

@@ -161,10 +161,15 @@ func memoryRaces() []race.Race {
 	bounded := func(name string, j job, ours race.Side) race.Race {
 		return duel("memory/"+name, j.table.input, ours, unskewRun(j.arguments()).Named("default budget"), race.Fits(96))
 	}
+	smallJoin := func(args string) race.Side {
+		return race.Side{Script: `unskew join --threads $THREADS --memory 64m ` + args + ` >"$OUT"`}
+	}
 	return []race.Race{
 		bounded("run", uniqueCount, unskewRun(uniqueCount.arguments()+" --memory 64m")),
 		bounded("distinct", hotKeyDistinct, unskewRun(hotKeyDistinct.arguments()+" --memory 64m")),
 		bounded("stages", uniqueCount, piped("unique.txt", "saltmapper --no-header --memory 64m | desaltmapper | sumreducer --memory 64m")),
+		solo("memory/join", "most-users.csv", smallJoin("most-users.csv most-users.csv --on id --type full"), race.Fits(96)),
+		solo("memory/join-hot-key", "one-key.txt", smallJoin("one-key.txt <(head -n 1000 one-key.txt) --no-header --on 1 --agg count"), race.Fits(96)),
 		solo("memory/tenfold-unique", "unique-10x.txt", countKeys("--memory 512m unique-10x.txt"), race.Fits(512)),
 	}
 }
