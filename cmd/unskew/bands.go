@@ -11,6 +11,7 @@ import (
 	"unskew/internal/job"
 	"unskew/internal/memory"
 	"unskew/internal/run/plan"
+	"unskew/internal/salt/checksum"
 	"unskew/internal/stage"
 )
 
@@ -69,10 +70,16 @@ func reduceBands(c *cli.Context) error {
 	var stop func()
 	reducer.Reading.Progress, stop = task.Watch(plan.ReduceBands)
 	defer stop()
+	if task.CountsSums() {
+		reducer.Received = new(checksum.Sum)
+	}
 	reduce := func(file *stage.BandFile) error {
 		reducer.Bands = file
 		report, err := reducer.Run(c.Context, splits, command.Stdout(c.Context))
 		task.CountLoad(report.Lines)
+		if reducer.Received != nil {
+			task.Count(task.Received, int64(*reducer.Received))
+		}
 		return err
 	}
 	if c.Bool(plan.ForPartialsFlag) {

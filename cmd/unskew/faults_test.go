@@ -119,6 +119,8 @@ func TestMemoryStaysWithinItsBudget(t *testing.T) {
 		"sumreducer partials --memory 64m >staged",
 		"unskew run in --key 2 --agg distinct:1 --memory 64m >distinct",
 		"unskew run in --agg mean:2 --agg max:2 --agg distinct:2 --memory 64m >several",
+		"unskew run in --key 2 --key 1 --agg sum:2 --top 2000000 --per 2 --memory 64m >ranked",
+		"unskew run in --agg median:2 --top 2000000 --memory 64m >medians",
 	} {
 		var kib int
 		if _, err := fmt.Sscanf(peakOf(command), "VmHWM: %d kB", &kib); err != nil || kib<<10 > budget*3/2 {

@@ -51,6 +51,7 @@ func (p *Plan) outlinePercentiles(first Job) outline {
 	flags := p.memoryArgs()
 	if p.Output.Partials {
 		flags = append(flags, "--"+ForPartialsFlag)
+		first.checkSums() // A hot key's numbers are then dealt in turn.
 	}
 	first.Mapper = slices.Concat(first.Mapper, []string{"--bands", bandsTableFile}, flags)
 	first.Reducer, first.Reducers = append([]string{Unskew, ReduceBands}, flags...), p.reducers()

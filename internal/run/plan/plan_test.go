@@ -78,6 +78,7 @@ func (evenProbe) Cut(source *Source, size int64) (splits []input.Split, _ error)
 func TestPlans(t *testing.T) {
 	const gib = 1 << 30
 	distinct := func(r *Request) { r.Query.Aggregates[0] = job.Aggregate{Kind: aggregate.Distinct, Field: "2"} }
+	median := func(r *Request) { r.Query.Aggregates[0] = job.Aggregate{Kind: aggregate.Median, Field: "2"} }
 	partials := func(r *Request) { r.Output.Partials = true }
 	local := func(r *Request) { r.Cluster = nil }
 	toHDFS := func(r *Request) { r.Output.Dir = "hdfs://nn/out" }
@@ -98,6 +99,9 @@ func TestPlans(t *testing.T) {
 		"big distinct":   {"hdfs://nn/a", 9 * gib, []func(*Request){distinct, toHDFS}, "saltmapper --agg distinct:2 --format text --salt-by-value | sumreducer --sorted --count-distinct; desalt or desaltmapper | sumreducer --sorted --final; publish"},
 		"partials":       {"hdfs://nn/a", 1, []func(*Request){distinct, partials}, "saltmapper --agg distinct:2 --format text --salt-by-value | sumreducer --sorted; desalt"},
 		"big partials":   {"hdfs://nn/a", 9 * gib, []func(*Request){distinct, partials, toHDFS}, "saltmapper --agg distinct:2 --format text --salt-by-value | sumreducer --sorted; desalt or desaltmapper | sumreducer --sorted; publish"},
+		"median":         {"hdfs://nn/a", 1, []func(*Request){median}, "cut; saltmapper --agg median:2 --format text --bands unskew.bands | unskew reduce-bands; search; merge"},
+		"big median":     {"hdfs://nn/a", 9 * gib, []func(*Request){median, toHDFS}, "cut; saltmapper --agg median:2 --format text --bands unskew.bands | unskew reduce-bands; search; merge or cat | sumreducer --sorted --final; publish"},
+		"big numbers":    {"hdfs://nn/a", 9 * gib, []func(*Request){median, partials, toHDFS}, "cut; saltmapper --agg median:2 --format text --bands unskew.bands --for-partials | unskew reduce-bands --for-partials; publish"},
 		"all replicas":   {"hdfs://nn/a", 1, []func(*Request){func(r *Request) { r.Cluster.DataNodes = 3 }}, "unskew map-ranges --no-salt; merge"},
 		"unknown nodes":  {"hdfs://nn/a", 1, []func(*Request){func(r *Request) { r.Cluster.DataNodes = 0 }}, "saltmapper --format text --no-salt; merge"},
 		"uploaded":       {"/a", 1, nil, "unskew map-ranges --no-salt; merge"},
@@ -147,6 +151,10 @@ func summary(steps []Step) string {
 			names = append(names, summary(step.then)+" or "+summary(step.otherwise))
 		case merge:
 			names = append(names, map[bool]string{false: "merge", true: "desalt"}[step.salted])
+		case cutBands:
+			names = append(names, "cut")
+		case searchBands:
+			names = append(names, "search")
 		case publish:
 			names = append(names, "publish")
 		}
