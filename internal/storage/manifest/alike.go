@@ -20,6 +20,8 @@ func combine(query Query, first, next *Source) (Query, error) {
 		flags = "--key and --agg have"
 	case !slices.Equal(lastingFilters(first.Where), lastingFilters(next.Where)):
 		flags = "--where, apart from tests of a date, has"
+	case !slices.EqualFunc(first.On, next.On, strings.EqualFold) || first.Type != next.Type:
+		flags = "--on and --type have"
 	case first.Timezone != next.Timezone:
 		flags = "--timezone has"
 	default:

@@ -7,6 +7,7 @@
 package manifest
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -27,7 +28,7 @@ import (
 // a manifest has the lowest that says all it holds.
 const (
 	firstVersion = 1
-	version      = 2 // has Where, Timezone and Joined
+	version      = 2 // has Where, Timezone, On, Type and Joined
 )
 
 // What parts can hold.
@@ -50,13 +51,15 @@ type Manifest struct {
 
 // A Query says which rows a job makes. A merge of plain files knows only its shape.
 type Query struct {
-	Columns    int      `json:"key_columns,omitempty"`
-	Kinds      []string `json:"kinds,omitempty"`      // of the aggregates, as partials spell them
-	Keys       []string `json:"keys,omitempty"`       // the values of --key; none for --words
-	Aggregates []string `json:"aggregates,omitempty"` // the values of --agg
-	Where      []string `json:"where,omitempty"`      // the values of --where
-	Timezone   job.Zone `json:"timezone,omitempty"`   // of --timezone, if a key or an aggregate goes by it
-	Names      []string `json:"names,omitempty"`      // of the columns
+	Columns    int          `json:"key_columns,omitempty"`
+	Kinds      []string     `json:"kinds,omitempty"`      // of the aggregates, as partials spell them
+	Keys       []string     `json:"keys,omitempty"`       // the values of --key; none for --words
+	Aggregates []string     `json:"aggregates,omitempty"` // the values of --agg
+	Where      []string     `json:"where,omitempty"`      // the values of --where
+	Timezone   job.Zone     `json:"timezone,omitempty"`   // of --timezone, if a key or an aggregate goes by it
+	On         []string     `json:"on,omitempty"`         // the values of --on, for the groups of a join
+	Type       job.JoinType `json:"type,omitempty"`       // of that join
+	Names      []string     `json:"names,omitempty"`      // of the columns
 }
 
 // QueryOf returns the query of a job that reads records.
@@ -72,6 +75,9 @@ func QueryOf(j job.Job) Query {
 	}
 	for _, filter := range asked.Where {
 		query.Where = append(query.Where, filter.String())
+	}
+	for _, column := range j.Join.On {
+		query.On, query.Type = append(query.On, column.String()), cmp.Or(j.Join.Type, job.Inner)
 	}
 	if slices.ContainsFunc(asked.Uses(), func(use job.Use) bool { return use.Field.TakesTime() }) {
 		query.Timezone = j.Sources[0].Timezone
@@ -101,6 +107,12 @@ func (q Query) flags() string {
 	for _, filter := range q.Where {
 		flags += " --where " + shellescape.Quote(filter)
 	}
+	for _, column := range q.On {
+		flags += " --on " + shellescape.Quote(column)
+	}
+	if q.Type != "" {
+		flags += " --type " + string(q.Type)
+	}
 	if q.Timezone != "" {
 		flags += " --timezone " + string(q.Timezone)
 	}
@@ -110,7 +122,7 @@ func (q Query) flags() string {
 // New describes the rows of a query when they are written as opt says.
 func New(query Query, opt job.Rows) Manifest {
 	m := Manifest{Version: firstVersion, Holds: Results, Format: opt.Format, Top: opt.Top, Per: opt.Per, Query: query}
-	if len(query.Where) > 0 || query.Timezone != "" {
+	if len(query.Where) > 0 || query.Timezone != "" || query.Type != "" {
 		m.Version = version
 	}
 	if opt.Partials {
