@@ -57,6 +57,15 @@ func (f *finisher) next() *record.Batch {
 
 // finish returns the records of the batch that a format has filled from a file.
 func (f *finisher) finish(l *layout.Layout) *record.Batch {
+	b := f.step.Apply(f.withDirectories(l))
+	if !f.takesCodes {
+		b.SpellAll()
+	}
+	return b
+}
+
+// withDirectories adds their columns to the batch that a format has filled.
+func (f *finisher) withDirectories(l *layout.Layout) *record.Batch {
 	b := f.batch
 	b.Reshape(f.full)
 	for _, given := range f.given {
@@ -65,10 +74,6 @@ func (f *finisher) finish(l *layout.Layout) *record.Batch {
 			f.checkShared(l, given.column, value)
 		}
 		b.Fill(given.column, string(value))
-	}
-	b = f.step.Apply(b)
-	if !f.takesCodes {
-		b.SpellAll()
 	}
 	return b
 }

@@ -70,11 +70,14 @@ func (p *parser) parse(layout *layout.Layout, block *lines.Block) *record.Batch 
 		b.Height = func(line scan.Span) int { return 1 + lines.Breaks(line.In(block.Data)) }
 	}
 	p.headers.Reject(layout, block, b)
-	p.fill(layout, block, b)
 	if p.words == nil {
+		p.fill(layout, block, b)
 		return p.finish(layout)
 	}
-	p.words.Follow(b, p.step.Sift(b))
+	if !b.Spec.Words() { // else the filters test only directories
+		p.fill(layout, block, b)
+	}
+	p.words.Follow(b, p.step.Sift(p.withDirectories(layout)))
 	p.fill(layout, block, p.words)
 	p.words.Compact()
 	return p.words
