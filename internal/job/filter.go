@@ -99,11 +99,12 @@ func checkPattern(pattern string) error {
 }
 
 // validateLimits refuses a test of order whose value is meant as a number but is
-// none, since it would then compare bytes.
+// none, or is a date with its year last, since it would then compare bytes.
 func (j Job) validateLimits() error {
 	const (
 		grouped  = `^[-+]?\d+([,' ]\d{2,3}|\.\d{3})*,\d+(\.\d+)?$`
 		withUnit = `(?i)^([$€£][\d.,]+|[-+]?[\d.]+ ?([kmgt]i?b?|[mµun]?s|%))$`
+		yearLast = `^\d\d?[-/.]\d\d?[-/.]\d{4}( |$)`
 	)
 	for _, f := range j.Query.Where {
 		_, err := decimal.Parse([]byte(f.Value))
@@ -111,6 +112,8 @@ func (j Job) validateLimits() error {
 		case !f.Operator.Orders():
 		case errors.Is(err, decimal.ErrRange):
 			return fmt.Errorf("--where %q: the value %w", f, err)
+		case regexp.MustCompile(yearLast).MatchString(f.Value):
+			return fmt.Errorf("--where %q would compare bytes, which are not in the order of time; test day(%s) against a value such as 2026-10-10, with --time-format if need be", f, f.Field.Base())
 		case j.Sources[0].DecimalMark == 0 && regexp.MustCompile(grouped).MatchString(f.Value), regexp.MustCompile(withUnit).MatchString(f.Value):
 			return fmt.Errorf("--where %q would compare bytes, since %s is not a number; write it plainly, such as 1234.5", f, f.Value)
 		}

@@ -41,6 +41,7 @@ func TestMistakesAreWrongUsage(t *testing.T) {
 		{"where", "a>1&&a<5", "several tests"},
 		{"where", "a > 1,000", "is not a number"},
 		{"where", "a > 10kB", "is not a number"},
+		{"where", "a > 3/4/2026", "not in the order of time"},
 		{"where", "a > 1e9999", "past the limit"},
 		{"where", "match(a,[) = 1", "missing closing ]"},
 		{"key", "lower(match(a,*))", "missing argument"},

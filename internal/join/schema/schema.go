@@ -153,6 +153,11 @@ func (s *Schema) addFilters(asked job.Job, names names) error {
 		if err != nil {
 			return fmt.Errorf("--where: %w", err)
 		}
+		if call, _ := test.Field.Call(); found.derived {
+			if mistake := filter.MisreadsTime(test, call.Function); mistake != nil {
+				return mistake
+			}
+		}
 		if found.fields[job.Left] != "" && found.fields[job.Right] != "" { // partners have the same key, so pass or fail together
 			for side, field := range found.fields {
 				test.Field = field

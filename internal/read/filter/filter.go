@@ -41,7 +41,7 @@ func Compile(asked job.Filter, source job.Source) *Filter {
 	case isNumber:
 		f.test = f.numberOrder(limit)
 	default:
-		f.test = f.byteOrder(newTimeGuard(asked.Value, source))
+		f.test = f.byteOrder(newTimeGuard(asked, source))
 	}
 	return f
 }
@@ -130,16 +130,12 @@ func (f *Filter) byteOrder(guard *timeGuard) test {
 	return func(b *record.Batch, column int, passes []bool) {
 		for row, field := range b.Columns[column] {
 			text := f.textOf(b, field)
-			if !passes[row] || text == nil {
+			switch {
+			case !passes[row] || text == nil:
 				passes[row] = false
-				continue
-			}
-			passes[row] = wanted.Has(bytes.Compare(text, value))
-			if guard == nil {
-				continue
-			}
-			if fault := guard.check(&f.Filter, b.Data, field); fault != nil {
-				b.Refuse(row, fault)
+			case guard == nil || guard.check(b, row, column):
+				passes[row] = wanted.Has(bytes.Compare(text, value))
+			case b.Refusal != nil:
 				clear(passes) // the block has failed
 			}
 		}

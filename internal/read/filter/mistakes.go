@@ -1,6 +1,7 @@
 package filter
 
 import (
+	"bytes"
 	"fmt"
 	"regexp"
 	"strings"
@@ -9,12 +10,11 @@ import (
 	"unskew/internal/message"
 	"unskew/internal/read/clock"
 	"unskew/internal/read/record"
-	"unskew/internal/value/scan"
 )
 
-// misreadsTime explains a filter such as hour(time) = 13, whose value is not
+// MisreadsTime explains a filter such as hour(time) = 13, whose value is not
 // written as the function that made its field prints times. It is nil for any other.
-func misreadsTime(f job.Filter, function job.Function) *message.Fault {
+func MisreadsTime(f job.Filter, function job.Function) *message.Fault {
 	if !function.TakesTime() || f.Operator.TakesPattern() || f.Value == "" {
 		return nil
 	}
@@ -34,47 +34,71 @@ func misreadsTime(f job.Filter, function job.Function) *message.Fault {
 
 func shapeOf(text string) string { return regexp.MustCompile(`\d`).ReplaceAllString(text, "0") }
 
-// A timeGuard finds a field that is a time, but whose bytes a test of order must not
-// compare: it is written unlike the test's value, or is not by the clocks of --timezone.
+// A timeGuard finds a field whose bytes a test of order must not compare with a date:
+// one that is written in another way, or is not by the clocks of --timezone.
 type timeGuard struct {
-	value        string
-	isISO        bool
+	job.Filter
+	yearFirst    bool        // in the value
 	shown, moved clock.Clock // without and with the zone
 	needsZone    bool        // one is asked for, and the value does not say its own
 }
 
-// newTimeGuard returns nil unless a value starts with a date.
-func newTimeGuard(value string, source job.Source) *timeGuard {
-	isISO := regexp.MustCompile(`^\d{4}-\d\d(-|$)`).MatchString(value)
-	if !isISO && !regexp.MustCompile(`^\d\d/[A-Z][a-z]{2}/\d{4}`).MatchString(value) {
+// newTimeGuard returns nil unless a filter's value starts with a date.
+func newTimeGuard(f job.Filter, source job.Source) *timeGuard {
+	yearFirst := regexp.MustCompile(`^\d{4}[-/.](0[1-9]|1[0-2])([-/.]|$)`).MatchString(f.Value)
+	if !yearFirst && !regexp.MustCompile(`^\d\d/[A-Z][a-z]{2}/\d{4}`).MatchString(f.Value) {
 		return nil
 	}
-	hasOffset := regexp.MustCompile(`:.*[-+ZzUG]`).MatchString(value)
-	g := &timeGuard{value: value, isISO: isISO, moved: clock.New(source), needsZone: source.Timezone != "" && !hasOffset}
+	hasOffset := regexp.MustCompile(`:.*[-+ZzUG]`).MatchString(f.Value)
+	g := &timeGuard{Filter: f, yearFirst: yearFirst, moved: clock.New(source), needsZone: source.Timezone != "" && !hasOffset}
 	source.Timezone = ""
 	g.shown = clock.New(source)
 	return g
 }
 
-// check returns the fault of such a field, and nil for any other.
-func (g *timeGuard) check(f *job.Filter, data []byte, field scan.Span) *message.Fault {
-	const dash, between = len("2026"), len("2026-10-10")
-	text := field.In(data)
-	isAlike := g.isISO && len(text) > dash && text[dash] == '-' && (min(len(text), len(g.value)) <= between || text[between] == g.value[between])
+// isAlike reports whether a text has the value's separators in their places.
+func (g *timeGuard) isAlike(text []byte) bool {
+	const year, month, day = len("2026"), len("2026-10"), len("2026-10-10")
+	switch size := len(text); {
+	case !g.yearFirst || size != month && size < day || text[year] != g.Value[year]:
+		return false
+	case size == month:
+		return true
+	}
+	return text[month] == text[year] && text[day-1]-'0' <= 9 && (min(len(text), len(g.Value)) <= day || text[day] == g.Value[day])
+}
+
+// check refuses a block for such a field if that is sure to be a time, and else doubts it.
+// It reports whether the row is yet to be tested.
+func (g *timeGuard) check(b *record.Batch, row, column int) bool {
+	field := b.Columns[column][row]
+	text := field.In(b.Data)
+	isAlike := g.isAlike(text)
 	if isAlike && !g.needsZone {
-		return nil
+		return true
 	}
-	shown, err := g.shown.Read(data, field)
-	if err != nil {
-		return nil
-	}
-	why := "are not in the order of time"
-	if isAlike {
-		if moved, _ := g.moved.Read(data, field); moved == shown {
-			return nil
+	shown, err := g.shown.Read(b.Data, field)
+	switch {
+	case err != nil && (isAlike || len(text) <= len("2026") || !bytes.ContainsAny(text, "0123456789")):
+		return true
+	case err != nil:
+		b.Doubt(row, column, func() *message.Fault {
+			fault := g.explain(text, "are not written like the value")
+			fault.Cure = "say how times are written with --time-format, and " + fault.Cure
+			return fault
+		})
+	case !isAlike:
+		b.Refuse(row, g.explain(text, "are not in the order of time"))
+	default:
+		if moved, _ := g.moved.Read(b.Data, field); moved == shown {
+			return true
 		}
-		why = "--timezone does not change"
+		b.Refuse(row, g.explain(text, "--timezone does not change"))
 	}
-	return &message.Fault{Cause: fmt.Sprintf("--where %q would compare the bytes of %s, which %s", f, message.Quote(text), why),
-		Cure: fmt.Sprintf("test day(%s) or minute(%[1]s) against a value such as %s or %s", f.Field, clock.Example[:clock.Size(job.Day)], clock.Example)}
+	return false
+}
+
+func (g *timeGuard) explain(text []byte, why string) *message.Fault {
+	return &message.Fault{Cause: fmt.Sprintf("--where %q would compare the bytes of %s, which %s", g.Filter, message.Quote(text), why),
+		Cure: fmt.Sprintf("test day(%s) or minute(%[1]s) against a value such as %s or %s", g.Field, clock.Example[:clock.Size(job.Day)], clock.Example)}
 }

@@ -59,7 +59,7 @@ func NewStep(asked, stored *record.Spec) *Step {
 	}
 	for _, filter := range asked.Where {
 		f := filtering{Compile(filter, asked.Source), sourceOf(filter.Field)}
-		s.filters, s.mistake = append(s.filters, f), cmp.Or(s.mistake, misreadsTime(filter, f.last))
+		s.filters, s.mistake = append(s.filters, f), cmp.Or(s.mistake, MisreadsTime(filter, f.last))
 	}
 	return s
 }
