@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Runs a one-node Hadoop cluster as four processes. The manual is docs/cluster.md.
+# Runs a Hadoop cluster of one node or three, as processes. The manual is docs/cluster.md.
 set -euo pipefail
 
 usage() {
@@ -17,11 +17,14 @@ usage() {
 		  down     stop the daemons and their tasks; HDFS keeps its files
 
 		Environment:
-		  UNSKEW_CLUSTER_CACHE  jars and Java (default: ~/.cache/unskew)
-		  UNSKEW_CLUSTER_DIR    configuration, HDFS data and logs (default: cluster in the cache)
-		  HADOOP_STREAMING_JAR  a Streaming jar to use in place of Maven's
-		  UNSKEW_YARN_SETTINGS  NAME=VALUE words that up adds to yarn-site.xml
-		  UNSKEW_CLUSTER_OPEN   yes lets up start where other machines can reach the cluster
+		  UNSKEW_HADOOP_VERSION    3.2.4 (default) or 3.4.2
+		  UNSKEW_CLUSTER_NODES     1 (default) or 3
+		  UNSKEW_CLUSTER_SETTINGS  quick (default) or production
+		  UNSKEW_CLUSTER_CACHE     jars and Java (default: ~/.cache/unskew)
+		  UNSKEW_CLUSTER_DIR       configuration, HDFS data and logs (default: cluster in the cache)
+		  HADOOP_STREAMING_JAR     a Streaming jar to use in place of Maven's
+		  UNSKEW_YARN_SETTINGS     NAME=VALUE words that up adds to yarn-site.xml
+		  UNSKEW_CLUSTER_OPEN      yes lets up start where other machines can reach the cluster
 	USAGE
 }
 
@@ -30,9 +33,14 @@ absolute() { case $1 in /*) echo "$1" ;; *) echo "$PWD/$1" ;; esac }
 recipe=$(cd "$(dirname "$0")/../docker/hadoop" && pwd)
 cache=$(absolute "${UNSKEW_CLUSTER_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/unskew}")
 state=$(absolute "${UNSKEW_CLUSTER_DIR:-$cache/cluster}")
-jars=$cache/hadoop-$(cksum <"$recipe/pom.xml" | cut -d' ' -f1) # a changed list of jars installs afresh
+release=${UNSKEW_HADOOP_VERSION:-3.2.4}
+nodes=${UNSKEW_CLUSTER_NODES:-1}
+settings=${UNSKEW_CLUSTER_SETTINGS:-quick}
+jars=$cache/hadoop-$release-$(cksum <"$recipe/pom.xml" | cut -d' ' -f1) # a changed list of jars installs afresh
 streaming_jar=$(absolute "${HADOOP_STREAMING_JAR:-$jars/hadoop-streaming.jar}")
 daemons=(namenode datanode resourcemanager nodemanager)
+[[ $nodes == 1 ]] || daemons+=(datanode2 nodemanager2 datanode3 nodemanager3)
+[[ $settings == quick ]] || daemons+=(historyserver)
 namenode_web=http://127.0.0.1:9870
 resourcemanager_web=http://127.0.0.1:8088
 
@@ -40,9 +48,13 @@ say() { echo "cluster.sh: $*" >&2; }
 die() { say "$@" && exit 1; }
 need() { command -v "$1" >/dev/null || die "$1 is not on the PATH; $2"; }
 
+[[ $release == 3.2.4 || $release == 3.4.2 ]] || die "UNSKEW_HADOOP_VERSION is \"$release\"; set it to 3.2.4 or 3.4.2"
+[[ $nodes == [13] ]] || die "UNSKEW_CLUSTER_NODES is \"$nodes\"; set it to 1 or 3"
+[[ $settings == quick || $settings == production ]] || die "UNSKEW_CLUSTER_SETTINGS is \"$settings\"; set it to quick or production"
+
 is_java8() { [[ $("$1/bin/java" -version 2>&1) == *'version "1.8.'* ]]; }
 
-# Prints the home of a Java 8, the version that Hadoop 3.2 is built for.
+# Prints the home of a Java 8, the version that Hadoop 3.2 and 3.4 are built for.
 find_java() {
 	local home
 	for home in "${JAVA_HOME:-}" "$cache/java8" /usr/lib/jvm/* /Library/Java/JavaVirtualMachines/*/Contents/Home; do
@@ -68,7 +80,7 @@ install_jars() (
 	# A Maven that runs keeps its own Java, which trusts this site's certificates. Ours may not.
 	mvn --version >/dev/null 2>&1 || export JAVA_HOME=$java
 	say "installing Hadoop in $jars"
-	"$recipe/install.sh" "$jars" || die "Maven could not fetch Hadoop's jars"
+	"$recipe/install.sh" "$jars" "$release" || die "Maven could not fetch Hadoop's jars"
 )
 
 install() {
@@ -98,6 +110,27 @@ ports_of() {
 	datanode) echo 9864 9866 9867 ;;
 	resourcemanager) echo 8030 8031 8032 8033 8088 ;;
 	nodemanager) echo 8040 8042 13562 ;;
+	datanode?) echo "9${1: -1}"{64,66,67} ;;
+	nodemanager?) echo "13${1: -1}62" ;;
+	historyserver) echo 10020 10033 19888 ;;
+	esac
+}
+
+# Prints the properties that set a daemon of node 2 or 3 apart. Node N is called 127.0.0.N. The
+# NameNode sees every DataNode at 127.0.0.1, and the shuffle listens everywhere, so those need other ports.
+properties_of() {
+	local node=${1: -1}
+	case $1 in
+	datanode?)
+		printf -- '-D%s\n' "dfs.datanode.hostname=127.0.0.$node" "dfs.datanode.data.dir=$state/data/dfs/data$node" \
+			"dfs.datanode.http.address=127.0.0.1:9${node}64" "dfs.datanode.address=127.0.0.1:9${node}66" \
+			"dfs.datanode.ipc.address=127.0.0.1:9${node}67"
+		;;
+	nodemanager?)
+		printf -- '-D%s\n' "yarn.nodemanager.hostname=127.0.0.$node" "yarn.nodemanager.bind-host=127.0.0.$node" \
+			"yarn.nodemanager.local-dirs=$state/data/nm-local-dir$node" "yarn.nodemanager.log-dirs=$state/logs/containers$node" \
+			"mapreduce.shuffle.port=13${node}62"
+		;;
 	esac
 }
 
@@ -128,11 +161,13 @@ check_confined() {
 }
 
 start() {
-	local launcher=yarn
-	[[ $1 != *node ]] || launcher=hdfs
+	local kind=${1%[0-9]} launcher=yarn
+	[[ $kind != *node ]] || launcher=hdfs
+	[[ $kind != historyserver ]] || launcher=mapred
 	set -m # a process group of its own keeps the terminal's Ctrl-C away
+	# shellcheck disable=SC2046 # no property has a space
 	HADOOP_CONF_DIR=$state/conf HADOOP_OPTS=-Dunskew.$1=$state \
-		nohup "$state/bin/$launcher" "$1" </dev/null >"$state/logs/$1.log" 2>&1 &
+		nohup "$state/bin/$launcher" "$kind" $(properties_of "$1") </dev/null >"$state/logs/$1.log" 2>&1 &
 	echo $! >"$state/$1.pid"
 	disown
 	set +m
@@ -140,11 +175,12 @@ start() {
 
 http() { curl --silent --fail --noproxy '*' --max-time 5 "$@"; }
 
-# HDFS leaves safe mode once the DataNode has reported, and YARN needs its node and its port for jobs.
+# HDFS leaves safe mode once the DataNodes have reported, and YARN needs its nodes and its port for jobs.
 ready() {
+	[[ $settings == quick ]] || http http://127.0.0.1:19888/ws/v1/history/info >/dev/null || return
 	[[ $(http "$namenode_web/jmx?get=Hadoop:service=NameNode,name=FSNamesystemState::FSState") == *Operational* &&
 		$(http "$resourcemanager_web/ws/v1/cluster/info") == *'"haState":"ACTIVE"'* &&
-		$(http "$resourcemanager_web/ws/v1/cluster/metrics") == *'"activeNodes":'[1-9]* ]]
+		$(http "$resourcemanager_web/ws/v1/cluster/metrics") == *'"activeNodes":'[$nodes-9]* ]]
 }
 
 await_ready() {
@@ -208,6 +244,7 @@ status() {
 print_env() {
 	[[ -d $state/conf ]] || die "there is no cluster in $state; run: scripts/cluster.sh up"
 	printf 'export UNSKEW_CLUSTER_DIR=%q\n' "$state"
+	printf 'export UNSKEW_HADOOP_VERSION=%q UNSKEW_CLUSTER_NODES=%q UNSKEW_CLUSTER_SETTINGS=%q\n' "$release" "$nodes" "$settings"
 	printf 'export HADOOP_CONF_DIR=%q\n' "$state/conf"
 	printf 'export HADOOP_STREAMING_JAR=%q\n' "$streaming_jar"
 	# shellcheck disable=SC2016 # for the caller's shell to expand
@@ -228,7 +265,7 @@ down() {
 	for daemon in "${daemons[@]}"; do
 		if pid=$(pid_of "$daemon"); then
 			# YARN keeps nothing worth an orderly end, and its tasks would outlive it. Frozen, it starts no more.
-			if [[ $daemon == *manager ]]; then
+			if [[ $daemon == *manager* ]]; then
 				kill -STOP "$pid"
 				family "$pid" | xargs kill -KILL 2>/dev/null || true
 			else

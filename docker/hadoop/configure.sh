@@ -17,14 +17,33 @@ for file in "$here"/conf/* "$here"/bin/*; do
 	sed "$hosts; s|@jars@|$jars|g; s|@java@|$java|g; s|@state@|$state|g" "$file" >"$state/${file#"$here"/}"
 done
 
-# Of two properties with one name the later counts.
-for setting in ${UNSKEW_YARN_SETTINGS:-}; do
-	site=$state/conf/yarn-site.xml
-	property="<property><name>${setting%%=*}</name><value>${setting#*=}</value></property>"
-	printf '%s\n  %s\n</configuration>\n' "$(sed '$d' "$site")" "$property" >"$site.new"
-	mv "$site.new" "$site"
-done
+# add SITE NAME=VALUE...: of two properties with one name the later counts.
+add() {
+	site=$state/conf/$1-site.xml
+	shift
+	for setting; do
+		property="<property><name>${setting%%=*}</name><value>${setting#*=}</value></property>"
+		printf '%s\n  %s\n</configuration>\n' "$(sed '$d' "$site")" "$property" >"$site.new"
+		mv "$site.new" "$site"
+	done
+}
+
+nodes=${UNSKEW_CLUSTER_NODES:-1}
+if [ "$nodes" -gt 1 ]; then
+	# Each node has room for one container, so three hold a master and two tasks, as one node does.
+	add yarn yarn.nodemanager.resource.memory-mb=1536
+	add hdfs "dfs.namenode.safemode.min.datanodes=$nodes"
+fi
+if [ "${UNSKEW_CLUSTER_SETTINGS:-}" = production ]; then
+	add hdfs dfs.permissions.enabled=true "dfs.replication=$nodes"
+	add yarn yarn.log-aggregation-enable=true
+	add mapred mapreduce.map.maxattempts=4 mapreduce.reduce.maxattempts=4 \
+		mapreduce.map.speculative=true mapreduce.reduce.speculative=true \
+		mapreduce.jobhistory.address=127.0.0.1:10020 mapreduce.jobhistory.admin.address=127.0.0.1:10033 \
+		mapreduce.jobhistory.webapp.address=127.0.0.1:19888
+fi
+# shellcheck disable=SC2086 # it is a list of words
+add yarn ${UNSKEW_YARN_SETTINGS:-}
 
 chmod +x "$state/bin/hadoop"
-ln -sf hadoop "$state/bin/hdfs"
-ln -sf hadoop "$state/bin/yarn"
+for launcher in hdfs yarn mapred; do ln -sf hadoop "$state/bin/$launcher"; done

@@ -13,6 +13,20 @@
     <streaming.version>3.2.0</streaming.version>
   </properties>
 
+  <!-- install.sh picks another release by its number. -->
+  <profiles>
+    <profile>
+      <id>3.2.4</id>
+    </profile>
+    <profile>
+      <id>3.4.2</id>
+      <properties>
+        <hadoop.version>3.4.2</hadoop.version>
+        <streaming.version>3.4.2</streaming.version>
+      </properties>
+    </profile>
+  </profiles>
+
   <!-- The server poms mark what they need as "provided", so each part is named here. -->
   <dependencies>
     <dependency>
@@ -58,6 +72,11 @@
     <dependency>
       <groupId>org.apache.hadoop</groupId>
       <artifactId>hadoop-mapreduce-client-jobclient</artifactId>
+      <version>${hadoop.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.hadoop</groupId>
+      <artifactId>hadoop-mapreduce-client-hs</artifactId>
       <version>${hadoop.version}</version>
     </dependency>
   </dependencies>
