@@ -84,21 +84,6 @@ func (c *columnReader) readIndexes(b *record.Batch, count int) error {
 	return nil
 }
 
-func allBelow(codes []uint32, limit uint32) bool {
-	for _, code := range codes {
-		if code >= limit {
-			return false
-		}
-	}
-	return true
-}
-
-func gather(ints, byCode []int64, codes []uint32) {
-	for row, code := range codes[:len(ints)] {
-		ints[row] = byCode[code]
-	}
-}
-
 func (c *columnReader) readPlain(b *record.Batch, count int) (err error) {
 	t, use := &c.field.valueType, b.Spec.Columns[c.place]
 	size := count * t.width
@@ -136,14 +121,13 @@ func (c *columnReader) readSmall(b *record.Batch, count int) bool {
 	if t.physical != format.Int32 && t.physical != format.Int64 || c.small > mostSmall+1 {
 		return false
 	}
-	c.levelOf = sized(c.levelOf, b.Len())
-	codes := c.levelOf
+	codes := b.SetCodes(c.place, nil)
 	c.small = max(c.small, int(codeSmall(codes[:count], c.plain, t.width)))
 	if c.small > mostSmall+1 {
 		return false
 	}
 	spread(codes, count, c.present, 0)
-	copy(b.SetCodes(c.place, smallWholes{t, c.small}), codes)
+	b.SetCodes(c.place, smallWholes{t, c.small})
 	return true
 }
 

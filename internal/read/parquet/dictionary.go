@@ -4,6 +4,8 @@ import (
 	"encoding/binary"
 	"sync"
 
+	"github.com/parquet-go/bitpack/unsafecast"
+
 	"unskew/internal/read/record"
 	"unskew/internal/value/scan"
 )
@@ -105,15 +107,12 @@ const mostSmall = 1 << 20
 func codeSmall(codes []uint32, values []byte, width int) (bound uint64) {
 	var all uint64 // the bits of all values
 	if width == 4 {
-		for i := range codes {
-			value := binary.LittleEndian.Uint32(values[4*i : 4*i+4])
-			codes[i], all = value+1, all|uint64(value)
+		for i, value := range unsafecast.Slice[[4]byte](values)[:len(codes)] {
+			whole := binary.LittleEndian.Uint32(value[:])
+			codes[i], all = whole+1, all|uint64(whole)
 		}
 	} else {
-		for i := range codes {
-			value := binary.LittleEndian.Uint64(values[8*i : 8*i+8])
-			codes[i], all = uint32(value)+1, all|value
-		}
+		all = narrowToCodes(codes, values)
 	}
 	return min(all, mostSmall) + 2
 }

@@ -41,8 +41,8 @@ func unsignedNumbers(width int) numberReader {
 	}
 }
 
-// readInt64s reports false if a value is below least, or is not narrow.
-func readInt64s(ints []int64, values []byte, least int64) bool {
+// readEachInt64 reports false if a value is below least, or is not narrow.
+func readEachInt64(ints []int64, values []byte, least int64) bool {
 	for i := range ints {
 		whole := int64(binary.LittleEndian.Uint64(values[8*i : 8*i+8]))
 		if whole < least || whole == math.MaxInt64 {
@@ -92,11 +92,14 @@ func floatNumbers(width int) numberReader {
 // rounder, added to a float64 below 2^51, leaves that rounded in the lowest bits of the sum.
 const rounder = 0x1.8p52
 
-func scaleDoubles(ints []int64, values []byte, unit float64) bool {
+// The bounds of the decimals, without their points, that all have floats of their own.
+const uniqueDoubles, uniqueFloats = 1e15, 1e6
+
+func scaleEachDouble(ints []int64, values []byte, unit float64) bool {
 	for i := range ints {
 		x := math.Float64frombits(binary.LittleEndian.Uint64(values[8*i : 8*i+8]))
 		whole := x*unit + rounder - rounder
-		if whole/unit != x || math.Abs(whole) >= 1e15 {
+		if whole/unit != x || math.Abs(whole) >= uniqueDoubles {
 			return false
 		}
 		ints[i] = int64(whole)
@@ -108,7 +111,7 @@ func scaleFloats(ints []int64, values []byte, unit float64) bool {
 	for i := range ints {
 		x := math.Float32frombits(binary.LittleEndian.Uint32(values[4*i : 4*i+4]))
 		whole := float64(x)*unit + rounder - rounder
-		if float32(whole)/float32(unit) != x || math.Abs(whole) >= 1e6 {
+		if float32(whole)/float32(unit) != x || math.Abs(whole) >= uniqueFloats {
 			return false
 		}
 		ints[i] = int64(whole)

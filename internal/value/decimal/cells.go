@@ -136,14 +136,14 @@ func (c *Cells) Merge(strip Strip, rows []uint32, column *Column) {
 	}
 }
 
-func count(strip Strip, rows []uint32) {
+func countEach(strip Strip, rows []uint32) {
 	for _, row := range rows {
 		*strip.at(row)++
 	}
 }
 
-// add stops at the first sum that overflows, and returns how many it has made.
-func add(strip Strip, rows []uint32, ints []int64) int {
+// addEach stops at the first sum that overflows, and returns how many it has made.
+func addEach(strip Strip, rows []uint32, ints []int64) int {
 	ints = ints[:len(rows)]
 	for i, row := range rows {
 		cell, term := strip.at(row), ints[i]
