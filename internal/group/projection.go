@@ -27,13 +27,12 @@ func Projecting(query job.Query, threads int, next func(thread int, b *partial.B
 
 // A projection makes partials of records, on one thread.
 type projection struct {
-	query      job.Query
-	keyColumns []int
-	columns    []int // by aggregate, the column of its field
-	setOwners  []int
+	query     job.Query
+	keys      flattener
+	columns   []int // by aggregate, the column of its field
+	setOwners []int
 
 	partials partial.Batch
-	keys     []scan.Span
 	squares  []decimal.Column // by aggregate
 	present  [][]int64        // by aggregate
 }
@@ -46,10 +45,10 @@ func newProjection(query job.Query) *projection {
 	n := len(query.Aggregates)
 	p := &projection{query: query, setOwners: query.Shape().Sets(), squares: make([]decimal.Column, n), present: make([][]int64, n)}
 	for _, field := range query.Keys {
-		p.keyColumns = append(p.keyColumns, places[field])
+		p.keys.columns = append(p.keys.columns, places[field])
 	}
-	if p.keyColumns == nil {
-		p.keyColumns = []int{0}
+	if p.keys.columns == nil {
+		p.keys.columns = []int{0}
 	}
 	for _, a := range query.Aggregates {
 		p.columns = append(p.columns, places[a.Field])
@@ -60,6 +59,15 @@ func newProjection(query job.Query) *projection {
 // apply rejects the records whose numbers are bad, and returns the partials of the rest.
 func (p *projection) apply(records *record.Batch) *partial.Batch {
 	records.ParseNumbers()
+	b := p.states(records)
+	p.takeValues(records)
+	b.Keys = p.keys.flatten(records)
+	b.Data = records.Data
+	return b
+}
+
+// states returns partials that have only their cells and sets.
+func (p *projection) states(records *record.Batch) *partial.Batch {
 	b := &p.partials
 	b.Cells, b.Sets = b.Cells[:0], b.Sets[:0]
 	for i, a := range p.query.Aggregates {
@@ -70,9 +78,6 @@ func (p *projection) apply(records *record.Batch) *partial.Batch {
 	for _, owner := range p.setOwners {
 		b.Sets = append(b.Sets, multiset.Column{Values: multiset.Values{Numbers: *records.Numbers(p.columns[owner])}})
 	}
-	p.takeValues(records)
-	b.Keys = p.flatKeys(records)
-	b.Data = records.Data
 	return b
 }
 
@@ -96,6 +101,7 @@ func (p *projection) cellOf(i int, cell aggregate.Cell, records *record.Batch) *
 
 // appendPresence appends a 1 for each record that has a value in a column, and else a 0.
 func appendPresence(present []int64, records *record.Batch, column int) []int64 {
+	records.Spell(column)
 	longestNull := records.Spec.LongestNull()
 	for _, text := range records.Columns[column] {
 		if text.Len() > longestNull || !records.Spec.IsNull(text.In(records.Data)) {
@@ -132,16 +138,22 @@ func appendValues(values []partial.Value, records *record.Batch, column int, agg
 	return values
 }
 
-// flatKeys returns each record's key in its flat form.
-func (p *projection) flatKeys(records *record.Batch) []scan.Span {
-	if len(p.keyColumns) == 1 && !records.Controls {
-		return records.Columns[p.keyColumns[0]]
+// A flattener makes flat keys of some columns. It keeps its memory.
+type flattener struct {
+	columns []int
+	keys    []scan.Span
+}
+
+// flatten returns each record's key.
+func (f *flattener) flatten(records *record.Batch) []scan.Span {
+	if len(f.columns) == 1 && !records.Controls {
+		return records.Columns[f.columns[0]]
 	}
-	p.keys = resize(p.keys, records.Len())
+	f.keys = resize(f.keys, records.Len())
 	if records.Controls {
-		records.CopyJoined(p.keys, p.keyColumns, key.Separator, key.Flatten)
-	} else if !records.JoinInPlace(p.keys, p.keyColumns, key.Separator) {
-		records.CopyJoined(p.keys, p.keyColumns, key.Separator, nil)
+		records.CopyJoined(f.keys, f.columns, key.Separator, key.Flatten)
+	} else if !records.JoinInPlace(f.keys, f.columns, key.Separator) {
+		records.CopyJoined(f.keys, f.columns, key.Separator, nil)
 	}
-	return p.keys
+	return f.keys
 }

@@ -24,7 +24,8 @@ type Table struct {
 
 	keys     *keyset.Set
 	cells    []decimal.Cells
-	added    int  // partials since the last flush
+	added    int // partials since the last flush
+	flushes  int
 	since    mark // where the last half of the keys began
 	gaveUp   bool // keys hardly repeated, so they are not looked up
 	tryAgain bool // to look them up after the next flush, whatever it shows
@@ -104,11 +105,18 @@ func (t *Table) Add(b *partial.Batch) error {
 			keys = t.withoutValues(b)
 		}
 	}
-	for done := 0; done < len(keys); {
+	return t.merge(b, len(keys), func(start, end int) { t.ids = t.find(t.ids[:0], b.Data, keys[start:end]) })
+}
+
+// merge takes the cells and sets of that many partials. Place sets t.ids to the rows of some.
+func (t *Table) merge(b *partial.Batch, partials int, place func(start, end int)) error {
+	for done := 0; done < partials; {
 		if err := t.makeRoom(); err != nil {
 			return err
 		}
-		n := t.place(b.Data, keys[done:])
+		n := min(partials-done, stride, t.limit-len(t.keys.Keys))
+		place(done, done+n)
+		t.added += n
 		for i := range t.cells {
 			if column := b.Cells[i]; column == nil {
 				t.cells[i].Merge(t.strip(i), t.ids, nil)
@@ -231,16 +239,12 @@ func (t *Table) expect(keys int) {
 	}
 }
 
-// place finds rows for the first n keys, and leaves their numbers in t.ids.
-func (t *Table) place(data []byte, keys []scan.Span) (n int) {
-	keys = keys[:min(len(keys), stride, t.limit-len(t.keys.Keys))]
+// find appends the row of each key to ids.
+func (t *Table) find(ids []uint32, data []byte, keys []scan.Span) []uint32 {
 	if t.gaveUp {
-		t.ids = t.keys.Append(t.ids[:0], data, keys)
-	} else {
-		t.ids = t.keys.Intern(t.ids[:0], data, keys)
+		return t.keys.Append(ids, data, keys)
 	}
-	t.added += len(keys)
-	return len(keys)
+	return t.keys.Intern(ids, data, keys)
 }
 
 // Flush hands on the rows that t holds.
@@ -281,7 +285,7 @@ func (t *Table) flush() error {
 	for i := range t.logs {
 		t.logs[i].Reset()
 	}
-	t.added = 0
+	t.added, t.flushes = 0, t.flushes+1
 	return err
 }
 

@@ -44,14 +44,22 @@ func New(ctx context.Context, shape partial.Shape, threads int, memory int64) *T
 func (t *Totals) Shape() partial.Shape { return t.shape }
 
 // Add merges a batch. Different threads may call it at the same time.
-func (t *Totals) Add(thread int, b *partial.Batch) (err error) {
+func (t *Totals) Add(thread int, b *partial.Batch) error {
+	table, err := t.table(thread)
+	if err != nil {
+		return err
+	}
+	return table.Add(b)
+}
+
+func (t *Totals) table(thread int) (_ *Table, err error) {
 	if t.feeders[thread] == nil {
 		t.feeders[thread], err = newFeeder(t.ctx, t.held, thread, t.memory/int64(len(t.feeders)), t.seed)
 		if err != nil {
-			return err
+			return nil, err
 		}
 	}
-	return t.feeders[thread].table.Add(b)
+	return t.feeders[thread].table, nil
 }
 
 // Close frees all that t holds.

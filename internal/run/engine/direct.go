@@ -21,7 +21,8 @@ func Direct(ctx context.Context, r *Run) (tally record.Tally, err error) {
 		totals := group.New(ctx, r.Query.Shape(), threads, r.Budget)
 		defer totals.Close()
 		for _, in := range r.Inputs {
-			read, err := r.read(ctx, in, threads, "read", group.Projecting(r.Query, threads, totals.Add))
+			in.Reading.TakesCodes = true
+			read, err := r.read(ctx, in, threads, "read", totals.Consuming(r.Query))
 			if err != nil {
 				return err
 			}
