@@ -145,7 +145,8 @@ func TestWhatParquetCannotDoIsRefused(t *testing.T) {
 	}
 	dir := warehouse(t)
 	parquettest.Store(t, filepath.Join(dir, "tags.parquet"), parquettest.Encode(t, []tagged{{"a", []string{"x"}}}))
-	shell(t, `cd "$1"; head -c -9 sales.parquet >cut.parquet; cp sales.csv text.parquet; unskew run tags.parquet --key k`, dir)
+	shell(t, `cd "$1"; head -c -9 sales.parquet >cut.parquet; cp sales.csv text.parquet; unskew run tags.parquet --key k
+		mkdir -p lake/_delta_log; cp sales.parquet lake; (printf PAR1; head -c 99 /dev/zero) >zeroed;`, dir)
 	for command, want := range map[string]string{
 		`unskew run tags.parquet --key tags`:                      `tags.parquet: column "tags" is a list`,
 		`unskew run days --key itme`:                              `there is no column "itme" in this file or any other`,
@@ -161,6 +162,8 @@ func TestWhatParquetCannotDoIsRefused(t *testing.T) {
 		`cat sales.parquet | unskew analyze --sample 1k`:          `drop --sample`,
 		`unskew run sales.parquet --mapper cat --reducer cat`:     `has columns and no lines`,
 		`unskew analyze sales.parquet --mapper cat --sample 1000`: `has columns and no lines`,
+		`unskew run lake --key item`:                              `lake is a Delta Lake table`,
+		`unskew run zeroed`:                                       `zeroed: this is a damaged Parquet file`,
 		`saltmapper sales.parquet`:                                `which a stage cannot read`,
 	} {
 		if got := shell(t, `cd "$1"; ! `+command+` 2>&1 >/dev/null`, dir); !strings.Contains(got, want) {

@@ -52,12 +52,19 @@ func (r *Reading) isParquet(head layout.Head) bool {
 		bytes.HasPrefix(head.Data, []byte(parquetMagic)) && r.expectsParquet(head.Name)
 }
 
+// isDamagedParquet reports whether a file that is no Parquet has its magic number, and is no text either.
+func isDamagedParquet(head layout.Head) bool {
+	return !head.Midway && bytes.HasPrefix(head.Data, []byte(parquetMagic)) && bytes.IndexByte(head.Data, 0) >= 0 && !isKeyed(head)
+}
+
+// smallTable is the size up to which reading a whole file is quicker than opening it for each column.
+const smallTable = 64 << 10
+
 // startsAsParquet looks at the first bytes of a remote file on their own. A DataNode that
 // is asked for a whole file sends megabytes ahead, which for Parquet would be wasted.
 func startsAsParquet(file files.File) (bool, error) {
-	const worthIt = 64 << 10
 	format, _ := layout.Suffixes(file.Path)
-	if files.IsLocal(file.Path) || file.Size < worthIt || format != "" {
+	if files.IsLocal(file.Path) || file.Size <= smallTable || format != "" {
 		return false, nil
 	}
 	stream, err := file.OpenRange(0, int64(len(parquetStart)))
@@ -96,8 +103,8 @@ func errNotParquet(name string) error {
 
 func (r *Reading) readFooter(format columnar.Format, file files.File, s *source, whole io.Reader) (err error) {
 	stored := columnar.Stored{Name: r.name(Split{File: file}), Size: file.Size, Open: file.OpenRange}
-	if whole != nil { // the footer comes last, so a stream must be kept
-		if err := spool(&stored, s, whole); err != nil {
+	if whole != nil {
+		if err := keep(&stored, s, whole); err != nil {
 			return err
 		}
 	}
@@ -118,13 +125,23 @@ func (r *Reading) readFooter(format columnar.Format, file files.File, s *source,
 	return err
 }
 
-func spool(stored *columnar.Stored, s *source, whole io.Reader) error {
-	copied, err := spill.Create()
-	if err != nil {
-		return err
+// keep makes stored a copy of a stream, since the footer comes last.
+func keep(stored *columnar.Stored, s *source, whole io.Reader) (err error) {
+	var copied io.ReaderAt
+	if stored.Size >= 0 && s.Codec == "" { // a small table
+		content := make([]byte, stored.Size)
+		_, err = io.ReadFull(whole, content)
+		copied = bytes.NewReader(content)
+	} else {
+		file, err := spill.Create()
+		if err != nil {
+			return err
+		}
+		copied, s.closers = file, append(s.closers, file)
+		if stored.Size, err = io.Copy(file, whole); err != nil {
+			return err
+		}
 	}
-	s.closers = append(s.closers, copied)
-	stored.Size, err = io.Copy(copied, whole)
 	stored.Open = func(offset, size int64) (io.ReadCloser, error) {
 		return io.NopCloser(io.NewSectionReader(copied, offset, size)), nil
 	}

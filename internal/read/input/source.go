@@ -135,7 +135,7 @@ func (r *Reading) describe(file files.File, s *source) error {
 		}
 	}
 	switch {
-	case r.isParquet(head) && file.Size >= 0 && s.Codec == "":
+	case r.isParquet(head) && file.Size > smallTable && s.Codec == "":
 		return r.openParquet(file, s, nil)
 	case r.isParquet(head):
 		return r.openParquet(file, s, rejoin(head, 0, s.stream))
@@ -143,6 +143,8 @@ func (r *Reading) describe(file files.File, s *source) error {
 		return errInStage(head.Name)
 	case r.expectsParquet(head.Name):
 		return errNotParquet(head.Name)
+	case isDamagedParquet(head):
+		return fmt.Errorf("%s: this is a damaged Parquet file; copy or write it again", head.Name)
 	}
 	if r.Spec == nil {
 		s.Layout, s.stream = &layout.Layout{}, rejoin(head, 0, s.stream)

@@ -66,7 +66,7 @@ func (r *Reading) Plan(ctx context.Context, inputs []files.File, cut Cut) ([]Spl
 	var large []int
 	for i, file := range inputs {
 		splits[i] = []Split{{File: file}}
-		if file.Size > cut.Size {
+		if file.Size > cut.Size && (cut.CSV || !r.expectsParquet(file.Path)) {
 			large = append(large, i)
 		}
 	}

@@ -144,8 +144,16 @@ func readVisible(dir string) ([]Entry, error) {
 	if holds(entries, temporaryName) && !holds(entries, successName) {
 		return nil, errUnfinished(dir)
 	}
+	for log, format := range tableLogs {
+		if holds(entries, log) {
+			return nil, fmt.Errorf("%s is a %s table, whose files also hold the rows that %s has deleted or replaced; write its rows to plain Parquet files, or name its current files one by one", dir, format, log)
+		}
+	}
 	return slices.DeleteFunc(entries, Entry.Hidden), err
 }
+
+// tableLogs are the directories in which some formats say which files and rows of a table count.
+var tableLogs = map[string]string{"_delta_log": "Delta Lake", ".hoodie": "Hudi"}
 
 func holds(entries []Entry, name string) bool {
 	return slices.ContainsFunc(entries, func(e Entry) bool { return e.Name() == name })
