@@ -158,3 +158,27 @@ func TestEmptyDirectoryHasNoMapTasks(t *testing.T) {
 		}
 	}
 }
+
+// A task may then write a part of that name itself, as those of a join do.
+func TestLazyOutputMakesNoEmptyPart(t *testing.T) {
+	const lazy = "mapreduce.output.lazyoutputformat.outputformat"
+	const writesItself = `dir=${mapreduce_task_output_dir#file:}; mkdir -p $dir; cat >$dir/part-00000`
+	for name, c := range map[string]struct {
+		job  local.Job
+		want tree
+	}{
+		"reducers":   {local.Job{Mapper: "cat", Reducer: "cat", Reducers: 3}, tree{"part-00000": "k\t1\n"}},
+		"no reducer": {local.Job{Mapper: "sed d"}, tree{}},
+		"compressed": {local.Job{Mapper: "sed d", Properties: map[string]string{"mapreduce.output.fileoutputformat.compress": "true"}}, tree{}},
+		"own part":   {local.Job{Mapper: "cat", Reducer: shell(writesItself), Reducers: 1}, tree{"part-00000": "k\t1\n"}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			properties := map[string]string{lazy: "org.apache.hadoop.mapred.TextOutputFormat"}
+			maps.Copy(properties, c.job.Properties)
+			c.job.Properties, c.want["_SUCCESS"] = properties, ""
+			if got, _ := mustRun(t, "k\t1\n", c.job); !maps.Equal(got, c.want) {
+				t.Errorf("got %q, want %q", got, c.want)
+			}
+		})
+	}
+}

@@ -134,7 +134,9 @@ func (n names) findStored(field job.Field) (origin, error) {
 		}
 	}
 	if own, renamed := strings.CutSuffix(string(field), clashSuffix); renamed && len(n.sidesWith(job.Field(own))) == 2 {
-		return n.of(job.Right, job.Field(own)), nil
+		found := n.of(job.Right, job.Field(own))
+		found.name += clashSuffix
+		return found, nil
 	}
 	return n.findUnlisted(field)
 }
