@@ -12,14 +12,21 @@ import (
 const (
 	// No key is split if whole keys keep every reducer within so much of its due. Counts
 	// from a sample may be a little off, so they must do better.
-	evenIfCounted, evenIfSampled = 1.08, 1.04
+	evenIfCounted, evenIfSampled = 1.08, 1.06
+	// Nor is one split just to even out what reducers read, while that is within so much.
+	evenReading = 1.25
 	// Split keys fill reducers up to this much of their due, which spares them slivers.
 	fullness = 1.01
 	// A share is at most this much of a reducer's due, if copies are cheap. Then
 	// it hardly matters if the sample has misjudged the key.
 	smallShare = 0.01
+	// With thousands of reducers shares are larger, so that a Table has about this many at most.
+	mostShares = 200_000
 	// Copies are cheap while they add at most this much to the rows of a key.
 	cheapCopies = 0.25
+	// A key is mostly read if its part of what is written is at most this much of its part
+	// of what is read. Such keys go last, to the reducers that grids have given the least to read.
+	mostlyRead = 0.02
 )
 
 // A balance places heavy keys on reducers.
@@ -48,38 +55,55 @@ func (b *balance) cost(load Load) float64 {
 	return load.Read/b.due.Read + load.Written/b.due.Written
 }
 
-func (b *balance) isEven(loads []Load) bool {
+// isWithin reports whether no reducer has more than so many times its due.
+func (b *balance) isWithin(loads []Load, most Load) bool {
 	return !slices.ContainsFunc(loads, func(load Load) bool {
-		return load.Read > b.even*b.due.Read || load.Written > b.even*b.due.Written
+		return load.Read > most.Read*b.due.Read || load.Written > most.Written*b.due.Written
 	})
 }
 
 // place does as little as evens out the reducers: nothing, or moving whole keys, or splitting some.
 func (b *balance) place(heavy []weighed) ([]Grid, []Load) {
 	const alreadyEven = 1.02
-	if strict := (&balance{due: b.due, even: alreadyEven}); strict.isEven(b.homes) {
+	if b.isWithin(b.homes, Load{alreadyEven, alreadyEven}) {
 		return nil, b.homes
 	}
 	slices.SortStableFunc(heavy, func(x, y weighed) int { return cmp.Compare(b.cost(y.Load), b.cost(x.Load)) })
-	whole := b.without(heavy)
+	p := b.without(heavy)
+	// Each kind of work weighs the more, the less it may exceed its due.
+	p.orderBy(func(load Load) float64 {
+		return b.cost(Load{load.Read / (evenReading - 1), load.Written / (b.even - 1)})
+	})
 	for _, key := range heavy {
-		whole.deal(key, 1, math.Inf(1))
+		p.deal(key, 1, math.Inf(1))
 	}
-	if b.isEven(whole.loads) {
-		return whole.grids, whole.loads
+	if !b.isWithin(p.loads, Load{evenReading, b.even}) {
+		p = b.split(heavy)
 	}
-	split := b.without(heavy)
-	var poured []weighed
+	return p.grids, p.loads
+}
+
+// split deals out the keys that fit in equal shares, and pours the others into the room that is left.
+func (b *balance) split(heavy []weighed) *placing {
+	p := b.without(heavy)
+	var poured, last []weighed
 	for _, key := range heavy {
-		if !split.deal(key, b.shares(key), fullness*b.due.Written) {
+		if key.Written/b.due.Written <= mostlyRead*key.Read/b.due.Read {
+			last = append(last, key)
+		} else if !p.deal(key, b.shares(key), fullness*b.due.Written) {
 			poured = append(poured, key)
 		}
 	}
-	split.orderBy(func(load Load) float64 { return load.Written })
-	for _, key := range poured {
-		split.pour(key)
+	p.orderBy(func(load Load) float64 { return load.Written })
+	// The lightest go first, or they would be left the scraps of room, and every scrap costs copies.
+	for _, key := range slices.Backward(poured) {
+		p.pour(key)
 	}
-	return split.grids, split.loads
+	p.orderBy(func(load Load) float64 { return load.Read })
+	for _, key := range last {
+		p.deal(key, b.shares(key), math.Inf(1))
+	}
+	return p
 }
 
 // splitSide returns the side to split if only one is: the larger. A side that
@@ -105,7 +129,8 @@ func (b *balance) shares(key weighed) int {
 	if key.seen[side] == 0 {
 		return 1
 	}
-	wanted := math.Ceil(b.cost(key.Load) / smallShare)
+	allCost := b.cost(b.due) * float64(len(b.homes))
+	wanted := math.Ceil(b.cost(key.Load) / max(smallShare, allCost/mostShares))
 	affordable := cheapCopies * key.rows[side] / max(b.copied(key, side.Other()), 1)
 	return int(max(min(wanted, affordable, float64(len(b.homes))), 1))
 }
@@ -176,8 +201,6 @@ func (p *placing) deal(key weighed, n int, most float64) (fits bool) {
 	if p.splitSide(key) == job.Left {
 		strips = n
 	}
-	// Pouring goes by what is written, so it cannot spread a key that writes nothing.
-	fits = fits || key.Written == 0
 	if fits {
 		p.cut(key, shares, strips)
 	}

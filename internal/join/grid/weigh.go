@@ -74,9 +74,9 @@ type Placer struct {
 
 // A scale is what one thread has weighed.
 type scale struct {
-	homes   []Load // if each key went to its home
-	missing Load   // of the rows with no key that reducers get
-	unseen  [2]float64
+	homes   []Load  // if each key went to its home
+	missing Load    // of the rows with no key that reducers get
+	unseen  [2]Load // of the keys that a side's sample has missed
 	heavy   []weighed
 	least   float64 // a key that weighs less cannot be among the heavy ones
 	hashes  [1]uint64
@@ -95,6 +95,9 @@ func NewPlacer(kind job.JoinType, reducers int, factors [2]float64, threads int)
 	return p
 }
 
+// isCounted reports whether both sides were counted whole.
+func (p *Placer) isCounted() bool { return p.factors == [2]float64{1, 1} }
+
 // Add takes the count of one key. Different threads may call it at the same time.
 func (p *Placer) Add(thread int, count Count) {
 	s := &p.threads[thread]
@@ -110,11 +113,18 @@ func (p *Placer) Add(thread int, count Count) {
 	w := weighed{home: p.plain.Home(s.hashes[0]), seen: count.Rows}
 	for side, seen := range count.Rows {
 		w.rows[side] = Estimate(seen, p.factors[side])
-		s.unseen[side] += float64(seen)*p.factors[side] - w.rows[side]
+	}
+	for _, side := range job.Sides {
+		if p.factors[side] > 1 {
+			s.unseen[side] = s.unseen[side].plus(p.standsFor(&w, side))
+		}
 	}
 	w.Load = LoadOf(p.kind, w.rows)
 	s.homes[w.home] = s.homes[w.home].plus(w.Load)
-	if w.weight() < s.least || w.weight() == s.least && string(count.Key) > s.heavy[p.most-1].key {
+	if !p.isCounted() && max(count.Rows[job.Left], count.Rows[job.Right]) == 1 { // nothing is known of its weight
+		return
+	}
+	if w.weight() < s.least || w.weight() == s.least && s.least > 0 && string(count.Key) > s.heavy[p.most-1].key {
 		return
 	}
 	w.key = string(count.Key)
@@ -123,6 +133,20 @@ func (p *Placer) Add(thread int, count Count) {
 		s.heavy = p.heaviest(s.heavy)
 		s.least = s.heavy[p.most-1].weight()
 	}
+}
+
+// standsFor returns the work of the rows that a key's sample stands for beyond the key's own. They
+// have keys like it, whose partners are as many as its own if those were counted, and else one.
+func (p *Placer) standsFor(w *weighed, side job.Side) Load {
+	rows := [2]float64{1, 1}
+	if other := side.Other(); p.factors[other] == 1 {
+		rows[other] = w.rows[other]
+	}
+	each := Load{1, LoadOf(p.kind, rows).Written}
+	if side == job.Right && !p.kind.Pairs() {
+		each.Written = 0
+	}
+	return each.times(float64(w.seen[side])*p.factors[side] - w.rows[side])
 }
 
 func (p *Placer) heaviest(keys []weighed) []weighed {
@@ -141,25 +165,27 @@ func (p *Placer) Place() (*Table, Loads) {
 	homes := make([]Load, p.plain.Reducers)
 	var heavy []weighed
 	var missing Load
-	var unseen [2]float64
+	var unseen [2]Load
 	for _, s := range p.threads {
 		heavy, missing = append(heavy, s.heavy...), missing.plus(s.missing)
 		for reducer, load := range s.homes {
 			homes[reducer] = homes[reducer].plus(load)
 		}
-		for side, rows := range s.unseen {
-			unseen[side] += rows
+		for side, load := range s.unseen {
+			unseen[side] = unseen[side].plus(load)
 		}
 	}
-	// Keys that the sample has missed are light, and most have about one partner.
-	left, right := max(unseen[job.Left], 0), max(unseen[job.Right], 0)
-	spread(homes, Load{left + right, max(left, right)})
+	light := unseen[job.Left].plus(unseen[job.Right])
+	if p.kind.Pairs() && min(p.factors[job.Left], p.factors[job.Right]) > 1 { // they are each other's partners
+		light.Written = max(unseen[job.Left].Written, unseen[job.Right].Written)
+	}
+	spread(homes, light)
 	hashed := slices.Clone(homes)
 	hashed[0] = hashed[0].plus(missing)
 	spread(homes, missing)
 
 	heavy = p.heaviest(heavy)
-	b := newBalance(p.kind, homes, p.factors == [2]float64{1, 1})
+	b := newBalance(p.kind, homes, p.isCounted())
 	grids, placed := b.place(heavy)
 	return NewTable(len(homes), grids), Loads{hashed, placed}
 }
