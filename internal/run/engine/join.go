@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
 
 	"unskew/internal/group"
@@ -50,7 +51,7 @@ func (r *Run) DescribeSides(ctx context.Context) error {
 		in.Files = input.Prune(in.Reading.Spec, all[side])
 		r.Pruned = r.Pruned || len(in.Files) < len(all[side])
 		if r.examples[side], err = r.firstKey(ctx, side); err != nil {
-			return err
+			return withSideFlags(err, side)
 		}
 	}
 	return nil
@@ -61,13 +62,22 @@ func (r *Run) resolve(ctx context.Context, lists [2][]files.File) (err error) {
 	r.Joining = &plan.Joining{}
 	for _, side := range job.Sides {
 		if r.Joining.Headers[side], err = schema.Describe(ctx, r.Job, side, lists[side]); err != nil {
-			return err
+			return withSideFlags(err, side)
 		}
 	}
 	if r.Joining.Join, err = join.New(r.Job, r.Joining.Headers); err != nil {
 		return FieldError{err}
 	}
 	return nil
+}
+
+// withSideFlags completes an error that advises a flag for reading, since the plain one would serve both sides.
+func withSideFlags(err error, side job.Side) error {
+	advised := regexp.MustCompile(`--(format|delimiter|header|no-header)\b`).FindStringSubmatch(err.Error())
+	if side == job.Left || advised == nil {
+		return err
+	}
+	return fmt.Errorf("%w; for the right side alone, write --right-%s and so on", err, advised[1])
 }
 
 // needsOnly reports whether the join's filters rule out all files but some, which have shown each side's columns.
