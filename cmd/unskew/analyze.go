@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"io"
 	"os"
 	"slices"
 
@@ -15,7 +14,7 @@ import (
 	"unskew/internal/storage/files"
 )
 
-const analyzeFlags = recordFlags | processFlags | job.ProgramFlags | job.ReducersFlag | job.EngineFlag | job.PropertyFlags
+const analyzeFlags = recordFlags | processFlags | job.ProgramFlags | job.ReducersFlag | job.EngineFlag | job.PropertyFlags | job.JoinFlags
 
 func analyzeCommand() *cli.Command {
 	const reworded = job.ReducersFlag | job.EngineFlag | job.PropertyFlags
@@ -27,10 +26,11 @@ func analyzeCommand() *cli.Command {
 	return &cli.Command{
 		Name:      "analyze",
 		Usage:     "name the hot keys, predict each reducer's load, and say what to run",
-		UsageText: "unskew analyze sales.csv --key country --reducers 20\nunskew analyze [FLAG]... INPUT...",
+		UsageText: "unskew analyze sales.csv --key country --reducers 20\nunskew analyze clicks.csv users.csv --on user=id\nunskew analyze [FLAG]... INPUT...",
 		Description: "Takes the inputs and reading flags of unskew run. It reads every record and its\n" +
 			"figures are exact, unless --sample is given. With --mapper it looks at the keys\n" +
-			"that your mapper writes, and with --reducer it checks whether they can be split.",
+			"that your mapper writes, and with --reducer it checks whether they can be split.\n" +
+			"With --on its two inputs are the sides of a join, whose rows it counts without making them.",
 		Flags: slices.Concat(command.Flags(analyzeFlags&^reworded), narrower, []cli.Flag{
 			streamingFlag(),
 			&cli.StringFlag{Name: "sample", Usage: "read only about `SIZE`, such as 64m, from all over the input, and estimate"},
@@ -46,7 +46,7 @@ func runAnalyze(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := checkAnalyzed(asked.Programs, given); err != nil {
+	if err := checkAnalyzed(asked, given); err != nil {
 		return err
 	}
 	sample, err := command.Size(c, "sample")
@@ -61,14 +61,46 @@ func runAnalyze(c *cli.Context) error {
 		return fmt.Errorf("%s exists; remove it, or give --html another name", page)
 	}
 
-	run, err := newRun(c, asked)
+	analyzer := analyzeJob
+	if asked.IsJoin() {
+		analyzer = analyzeJoin
+	}
+	result, err := analyzer(c, asked, analyze.Options{Sample: sample})
 	if err != nil {
 		return err
 	}
-	analysis, err := analyze.Run(c.Context, run, analyze.Options{Sample: sample})
+	if page == "-" {
+		return result.HTML(command.Stdout(c.Context))
+	}
+	if err := printReport(c, result); err != nil || page == "" {
+		return err
+	}
+	return files.WriteFile(page, result.HTML)
+}
+
+func analyzeJoin(c *cli.Context, asked job.Job, opt analyze.Options) (report.Forms, error) {
+	run, err := newJoin(c, asked)
+	if err != nil {
+		return nil, err
+	}
+	analysis, err := analyze.RunJoin(c.Context, run, opt)
 	run.Progress.Stop()
 	if err != nil {
-		return err
+		return nil, err
+	}
+	noteLayouts(run)
+	return &report.Join{Join: analysis, Job: asked}, nil
+}
+
+func analyzeJob(c *cli.Context, asked job.Job, opt analyze.Options) (report.Forms, error) {
+	run, err := newRun(c, asked)
+	if err != nil {
+		return nil, err
+	}
+	analysis, err := analyze.Run(c.Context, run, opt)
+	run.Progress.Stop()
+	if err != nil {
+		return nil, err
 	}
 	in, isOwn := run.Inputs[0], asked.Programs.Mapper != ""
 	if note := in.Reading.Survey.Note(); note != "" {
@@ -76,23 +108,17 @@ func runAnalyze(c *cli.Context) error {
 	}
 	for i := 0; isOwn && i < len(run.Inputs); i++ { // A mapper may have changed a file after it was read.
 		if err := files.CheckUnchanged(run.Inputs[i].Files); err != nil {
-			return err
+			return nil, err
 		}
 	}
 	if !isOwn || files.TotalSize(in.Files) == 0 { // A mapper's records are those that it writes.
 		noteNoInput(run, analysis.Records+analysis.Filtered)
 	}
-	result := &report.Report{Analysis: analysis, Job: asked}
-	if page == "-" {
-		return result.HTML(run.Stdout)
-	}
-	if err := printReport(c, result, run.Stdout); err != nil || page == "" {
-		return err
-	}
-	return files.WriteFile(page, result.HTML)
+	return &report.Report{Analysis: analysis, Job: asked}, nil
 }
 
-func printReport(c *cli.Context, result *report.Report, stdout io.Writer) error {
+func printReport(c *cli.Context, result report.Forms) error {
+	stdout := command.Stdout(c.Context)
 	switch {
 	case c.Bool("json"):
 		return result.JSON(stdout)
@@ -102,9 +128,14 @@ func printReport(c *cli.Context, result *report.Report, stdout io.Writer) error 
 	return result.Text(stdout)
 }
 
-// checkAnalyzed refuses flags that do not go with the user's programs.
-func checkAnalyzed(own job.Programs, given job.Values) error {
+// checkAnalyzed refuses flags that do not go with the user's programs, or with a join.
+func checkAnalyzed(asked job.Job, given job.Values) error {
+	own := asked.Programs
 	switch {
+	case given.First(job.JoinFlags) != "" && !asked.IsJoin():
+		return command.Usagef("%s is for a join, whose key is --on F; give that too", given.First(job.JoinFlags))
+	case asked.IsJoin() && given.First(job.ProgramFlags|job.PropertyFlags) != "":
+		return command.Usagef("--on analyzes a join of two inputs, and %s is for your own job; give one or the other", given.First(job.ProgramFlags|job.PropertyFlags))
 	case given.First(job.ProgramFlags|job.PropertyFlags) == "":
 		return nil
 	case isBlank(own.Mapper):

@@ -22,11 +22,11 @@ type Join struct {
 
 	Want    string // with no header, and in order only if Grouped
 	Grouped bool
-	CSV     bool // the rows are, and so follow a header
+	CSV     bool  // the rows are, and so follow a header
+	Rows    int64 // before they are grouped
 
 	// Unless the join is Filtered:
 	Filtered bool
-	Rows     int64    // before they are grouped
 	Lone     [2]int64 // records of each side with no partner
 	Hottest  int64    // the most rows that one key gives
 }
@@ -67,6 +67,7 @@ func NewJoin(t testing.TB, seed uint64, kind job.JoinType, bulk int) Join {
 	for range pickOne(j.rng, 0, 0, 0, 1, 1, 2) {
 		pairs = j.filter(pairs)
 	}
+	j.Rows = int64(len(pairs))
 	if j.rng.IntN(3) == 0 {
 		j.group(pairs)
 	} else {
@@ -229,7 +230,6 @@ func (j *joining) nestedLoop() (pairs []pair) {
 }
 
 func (j *joining) measure(pairs []pair) {
-	j.Rows = int64(len(pairs))
 	byKey := map[[2]string]int64{}
 	for _, p := range pairs {
 		r := p[job.Left]

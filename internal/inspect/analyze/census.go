@@ -32,11 +32,16 @@ type census struct {
 	ownHash func(key []byte) uint32
 }
 
+// hotFrom returns the least of all records for which a key is named. With many reducers, less
+// than that share is enough to fill half of one.
+func hotFrom(all int64, share float64, reducers int) int64 {
+	records := float64(all)
+	return int64(math.Ceil(min(share*records, max(records/float64(2*reducers), salt.Frequent)) - 1e-6))
+}
+
 // take empties totals into an analysis that has no verdict yet.
 func (c *census) take(totals *group.Totals) (*Analysis, error) {
-	// With many reducers, a smaller share is enough to fill half of one.
-	records := float64(c.records)
-	hot := int64(math.Ceil(min(c.hotShare*records, max(records/float64(2*c.salts.Reducers), salt.Frequent)) - 1e-6))
+	hot := hotFrom(c.records, c.hotShare, c.salts.Reducers)
 	c.hottest.N = maxHot
 	tallies := make([]*tally, totals.Threads())
 	for thread := range tallies {

@@ -75,18 +75,26 @@ func (r *Report) suggestions() (plain, onReducers job.Job) {
 		return own, own
 	}
 	onReducers = r.onReducers("")
-	if onReducers.Engine == job.Hadoop || onReducers.Engine == r.Job.Engine {
-		return onReducers, onReducers
+	return fastest(r.Job, onReducers), onReducers
+}
+
+// fastest returns a job for the direct engine, unless it needs a cluster or names another.
+func fastest(asked, onReducers job.Job) job.Job {
+	if onReducers.Engine == job.Hadoop || onReducers.Engine == asked.Engine {
+		return onReducers
 	}
-	plain = r.Job
-	plain.Reducers = 0 // on one machine, the direct engine is fastest
-	return plain, onReducers
+	asked.Reducers = 0
+	return asked
 }
 
 // onReducers returns the job with that --merge, for an engine that has reducers.
 func (r *Report) onReducers(merge string) job.Job {
-	j := withMerge(r.Job, merge)
-	j.Reducers = len(r.Unsalted)
+	return withReducers(withMerge(r.Job, merge), len(r.Unsalted))
+}
+
+// withReducers returns a job for the engine with reducers that suits its inputs, unless it names one.
+func withReducers(j job.Job, reducers int) job.Job {
+	j.Reducers = reducers
 	isHere := func(name string) bool { return name == files.Stdin || files.IsLocal(name) }
 	switch {
 	case j.Engine == job.Local || j.Engine == job.Hadoop:
@@ -105,7 +113,10 @@ func lacksReducer(j job.Job) bool { return j.Programs.Mapper != "" && j.Programs
 // for a variable, so that it stops with a message if it is run as it is.
 func commandFor(j job.Job) string {
 	const analysisOnly = job.ProcessFlags | job.MemoryFlag
-	names := j.Sources[0].Inputs
+	verb, names := "run", j.Sources[0].Inputs
+	if j.IsJoin() {
+		verb, names = "join", slices.Concat(names, j.Sources[job.Right].Inputs)
+	}
 	inputs, flags := shellWords(names), shellWords(j.Args(job.AllFlags&^analysisOnly))
 	if lacksReducer(j) {
 		flags = append(flags, "--reducer", `"${REDUCER:?}"`)
@@ -114,7 +125,7 @@ func commandFor(j job.Job) string {
 	if slices.ContainsFunc(names, func(name string) bool { return name != files.Stdin && strings.HasPrefix(name, "-") }) {
 		words = slices.Concat(flags, []string{"--"}, inputs)
 	}
-	return "unskew run " + strings.Join(words, " ")
+	return "unskew " + verb + " " + strings.Join(words, " ")
 }
 
 func shellWords(words []string) (quoted []string) {

@@ -16,6 +16,9 @@ import (
 //go:embed page.html
 var pageSource string
 
+//go:embed join.html
+var joinSource string
+
 const (
 	maxBars     = 100
 	maxTicks    = 10
@@ -43,6 +46,8 @@ type page struct {
 	NoHotKey    string
 	More        []row
 	Floor       string
+
+	Join *joinPage
 }
 
 type figure struct{ Value, Name string }
@@ -74,9 +79,13 @@ func (r *Report) HTML(w io.Writer) error {
 	if r.Records > 0 {
 		r.fill(&p)
 	}
+	return p.write(w)
+}
+
+func (p page) write(w io.Writer) error {
 	// Parsed here, or every command would pay for it at its start.
 	functions := template.FuncMap{"words": func(command string) []string { return strings.Split(command, " ") }}
-	return template.Must(template.New("page").Funcs(functions).Parse(pageSource)).Execute(w, p)
+	return template.Must(template.New("page").Funcs(functions).Parse(pageSource+joinSource)).Execute(w, p)
 }
 
 func (r *Report) inputs() string {
@@ -132,7 +141,7 @@ func (r *Report) overloads(load, reducers int64) bool {
 // each group as its bar.
 func (r *Report) panel(name string, loads analyze.Loads, group int) panel {
 	scale, reducers := max(r.Unsalted.Max(), r.Salted.Max(), loads.Max()), int64(len(loads))
-	p := panel{Name: name, Imbalance: times(loads), Busiest: r.count(loads.Max()), Mean: 100 - part(r.Records, scale*reducers)}
+	p := panel{Name: name, Imbalance: times(loads), Busiest: r.count(loads.Max()), Mean: 100 - part(r.Records, scale)/float64(reducers)}
 	groups := slices.Collect(slices.Chunk(loads, group))
 	slot, tickEvery := 100/float64(len(groups)), 1
 	if len(groups) > maxTicks {
@@ -155,4 +164,4 @@ func (r *Report) panel(name string, loads analyze.Loads, group int) panel {
 	return p
 }
 
-func part(n, whole int64) float64 { return 100 * float64(n) / float64(whole) }
+func part(n, whole int64) float64 { return 100 * float64(n) / float64(max(whole, 1)) }

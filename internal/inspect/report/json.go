@@ -84,9 +84,7 @@ func (r *Report) JSON(w io.Writer) error {
 	} else {
 		d.Placed, d.Check, d.WholeKeys = new(newJSONLoads(r.Placed)), new(jsonCheck(*r.Check)), advice.Alternative
 	}
-	if s := r.Sample; s != nil {
-		d.Estimated, d.Sample = true, &jsonSample{s.Records, s.Bytes, s.Of, s.Pieces, s.StartOnly, s.Unreadable}
-	}
+	d.Estimated, d.Sample = r.Sample != nil, newJSONSample(r.Sample)
 	for _, k := range r.Hot {
 		d.HotKeys = append(d.HotKeys, newJSONKey(k))
 	}
@@ -96,9 +94,20 @@ func (r *Report) JSON(w io.Writer) error {
 	for _, o := range r.More {
 		d.More = append(d.More, jsonOutlook(o))
 	}
+	return newEncoder(w).Encode(d)
+}
+
+func newEncoder(w io.Writer) *json.Encoder {
 	encoder := json.NewEncoder(w)
 	encoder.SetIndent("", "  ")
-	return encoder.Encode(d)
+	return encoder
+}
+
+func newJSONSample(s *analyze.Sample) *jsonSample {
+	if s == nil {
+		return nil
+	}
+	return &jsonSample{s.Records, s.Bytes, s.Of, s.Pieces, s.StartOnly, s.Unreadable}
 }
 
 func newJSONLoads(loads analyze.Loads) jsonLoads {

@@ -33,7 +33,7 @@ func (r *Report) adviseOwn(a *Advice) {
 	case analyze.Refused:
 		a.Text += "changes the answer."
 	case analyze.NoReducer:
-		a.Text += "gives wrong rows with many reducers, such as a join or a median."
+		a.Text += "gives wrong rows with many reducers, such as a join or a median. For those, unskew join and --agg median:F split keys exactly."
 	default:
 		a.Text += "is not known to keep the answer."
 	}

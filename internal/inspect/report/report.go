@@ -6,12 +6,20 @@ package report
 
 import (
 	"fmt"
+	"io"
 	"strings"
 
 	"unskew/internal/inspect/analyze"
 	"unskew/internal/inspect/chart"
 	"unskew/internal/job"
 )
+
+// Forms are the ways to write a report.
+type Forms interface {
+	Text(w io.Writer) error
+	JSON(w io.Writer) error
+	HTML(w io.Writer) error
+}
 
 // A Report is an analysis, and the job that it is of.
 type Report struct {

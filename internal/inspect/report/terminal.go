@@ -38,14 +38,7 @@ func (r *Report) Text(w io.Writer) error {
 		fmt.Fprintf(&bottom, "  %7s  %*s  %s\n", chart.Number(int64(o.Reducers)), len(r.count(r.Records)), r.count(o.Max), r.gain(o))
 	}
 	r.writeCures(&bottom)
-	bottom.WriteString("\n")
-	wrap(&bottom, "", strings.Fields(fmt.Sprintf("Verdict: %s. %s", strings.ToLower(advice.Title), advice.Text)))
-	if advice.Command != "" {
-		fmt.Fprintf(&bottom, "  %s\n", advice.Command)
-	}
-	if advice.Otherwise != "" {
-		fmt.Fprintf(&bottom, "%s\n  %s\n", advice.Otherwise, advice.Alternative)
-	}
+	advice.write(&bottom)
 
 	_, topErr := io.WriteString(w, top.String())
 	chartErr := chart.Chart{Rows: chartRows, Series: []chart.Series{
@@ -54,6 +47,17 @@ func (r *Report) Text(w io.Writer) error {
 	}}.Write(w)
 	_, bottomErr := io.WriteString(w, bottom.String())
 	return cmp.Or(topErr, chartErr, bottomErr)
+}
+
+func (a Advice) write(text *strings.Builder) {
+	text.WriteString("\n")
+	wrap(text, "", strings.Fields(fmt.Sprintf("Verdict: %s. %s", strings.ToLower(a.Title), a.Text)))
+	if a.Command != "" {
+		fmt.Fprintf(text, "  %s\n", a.Command)
+	}
+	if a.Otherwise != "" {
+		fmt.Fprintf(text, "%s\n  %s\n", a.Otherwise, a.Alternative)
+	}
 }
 
 // tallest explains the tallest bar. The key's label follows it.
