@@ -73,9 +73,9 @@ func reduceBands(c *cli.Context) error {
 	if task.CountsSums() {
 		reducer.Received = new(checksum.Sum)
 	}
-	reduce := func(file *stage.BandFile) error {
+	reduce := func(file *stage.BandFile, w io.Writer) error {
 		reducer.Bands = file
-		report, err := reducer.Run(c.Context, splits, command.Stdout(c.Context))
+		report, err := reducer.Run(c.Context, splits, w)
 		task.CountLoad(report.Lines)
 		if reducer.Received != nil {
 			task.Count(task.Received, int64(*reducer.Received))
@@ -83,7 +83,9 @@ func reduceBands(c *cli.Context) error {
 		return err
 	}
 	if c.Bool(plan.ForPartialsFlag) {
-		return reduce(&stage.BandFile{To: io.Discard, Partials: true})
+		return reduce(&stage.BandFile{To: io.Discard, Partials: true}, command.Stdout(c.Context))
 	}
-	return plan.KeepBands(task.OutputDir(), task.Partition(), reduce)
+	return writeTaskPart(func(w io.Writer) error {
+		return plan.KeepBands(task.OutputDir(), task.Partition(), func(file *stage.BandFile) error { return reduce(file, w) })
+	})
 }

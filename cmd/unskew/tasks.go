@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"io"
 	"os"
 
@@ -8,7 +9,9 @@ import (
 
 	"unskew/internal/cli/command"
 	"unskew/internal/hadoop/program"
+	"unskew/internal/hadoop/task"
 	"unskew/internal/run/plan"
+	"unskew/internal/storage/files"
 )
 
 func mapRanges(c *cli.Context) error {
@@ -35,6 +38,15 @@ func readRanges() ([]plan.Ranges, error) {
 		return nil, err
 	}
 	return plan.DecodeRanges(text)
+}
+
+// writeTaskPart has write make the part of this task, which Hadoop keeps if the attempt succeeds.
+// That is faster than standard output, where the task's JVM handles each line.
+func writeTaskPart(write func(io.Writer) error) error {
+	if err := files.MkdirAll(task.OutputDir()); err != nil {
+		return err
+	}
+	return files.WriteFile(files.Join(task.OutputDir(), fmt.Sprintf("part-%05d", task.Partition())), write)
 }
 
 func unescape(c *cli.Context) error {

@@ -136,12 +136,9 @@ func (t joinTask) joinWhole(own plan.Ranges) (join.Report, error) {
 	return report, err
 }
 
-// writePart joins what feed gives, into a file that Hadoop keeps if this attempt succeeds.
+// writePart joins what feed gives, into the task's part.
 func (t joinTask) writePart(feed join.Feed) (report join.Report, err error) {
-	if err := files.MkdirAll(task.OutputDir()); err != nil {
-		return report, err
-	}
-	err = files.WriteFile(files.Join(task.OutputDir(), fmt.Sprintf("part-%05d", task.Partition())), func(w io.Writer) error {
+	err = writeTaskPart(func(w io.Writer) error {
 		report, err = t.Run(t.ctx, feed, w, t.run.HasHeader || task.Partition() == 0)
 		return err
 	})

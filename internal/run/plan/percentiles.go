@@ -55,6 +55,7 @@ func (p *Plan) outlinePercentiles(first Job) outline {
 	}
 	first.Mapper = slices.Concat(first.Mapper, []string{"--bands", bandsTableFile}, flags)
 	first.Reducer, first.Reducers = append([]string{Unskew, ReduceBands}, flags...), p.reducers()
+	first.writesParts = !p.Output.Partials // Those may be the output, which Hadoop compresses if it is asked to.
 	first.Files = append(first.Files, FileURI(table, bandsTableFile))
 
 	run := BandRun{Job: p.Job, Table: table}
@@ -178,9 +179,6 @@ func (b BandRun) Search(ctx context.Context, dir string) (err error) {
 // KeepBands has reduce write the bands of a reducer into its task's directory, and leaves its report there.
 func KeepBands(dir string, reducer int, reduce func(*stage.BandFile) error) error {
 	var file stage.BandFile
-	if err := files.MkdirAll(dir); err != nil {
-		return err
-	}
 	err := files.WriteFile(BandsPath(dir, reducer), func(w io.Writer) error {
 		file.To = w
 		return reduce(&file)

@@ -78,7 +78,8 @@ func (r *Request) configureCluster(job *Job) {
 	}
 	small := r.size() <= lightInput
 	taskOptions := r.setting("mapred.child.java.opts")
-	if small || job.readsRanges() && (r.Joining != nil || !r.shufflesRecords()) {
+	bundles := r.Joining != nil || r.Query.Shape().HasSets() // whose mappers put many records in a line
+	if small || job.readsRanges() && (bundles || !r.shufflesRecords()) {
 		r.lighten(job, "mapreduce.map.java.opts", taskOptions, "mapreduce.admin.map.child.java.opts")
 	}
 	if (small || job.writesParts) && job.Reducers > 0 {
