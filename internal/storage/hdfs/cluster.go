@@ -4,8 +4,8 @@ import (
 	"context"
 	"io/fs"
 	"net"
+	"slices"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	gohdfs "github.com/colinmarc/hdfs/v2"
@@ -13,49 +13,106 @@ import (
 
 // The client has no time-outs of its own.
 type timeouts struct {
-	contact  time.Duration // for a dial, and for a NameNode's first answer
-	silence  time.Duration // for any later answer; an idle write is acknowledged every 30 s
-	failover time.Duration // for a NameNode to take over; the client shuns a failed one for 5 s
+	contact time.Duration // for a dial, and at first for a NameNode's answer
+	silence time.Duration // for any later answer; an idle write is acknowledged every 30 s
+	outage  time.Duration // for some NameNode to answer again, about as long as Hadoop's client tries
+	replica time.Duration // for some DataNode to give a block, likewise
 }
 
-var defaultTimeouts = timeouts{contact: 4 * time.Second, silence: time.Minute, failover: 12 * time.Second}
+var defaultTimeouts = timeouts{contact: 4 * time.Second, silence: time.Minute, outage: 2 * time.Minute, replica: 20 * time.Second}
 
 // A cluster is a connection to one name service, shared until the process ends.
 type cluster struct {
-	host     string
-	client   *gohdfs.Client
-	defaults gohdfs.ServerDefaults
-	umask    fs.FileMode
-	timeouts timeouts
+	host            string
+	client          *gohdfs.Client
+	defaults        gohdfs.ServerDefaults
+	umask           fs.FileMode
+	timeouts        timeouts
+	dataNodesByName bool
+	shunned         shunned
+	lastBlocks      sync.Map // a message, by the ID of a file that is being written
 
 	firstTransfer sync.Once
 }
 
 func connect(conf config, host string, addresses []string, t timeouts) (*cluster, error) {
 	options := gohdfs.ClientOptionsFromConf(conf.forClient())
-	nameNodes, dataNodes := newDialer(t.contact, t.contact), newDialer(t.contact, t.silence)
-	options.Addresses, options.NamenodeDialFunc, options.DatanodeDialFunc = addresses, nameNodes.dial, dataNodes.dial
-	if err := logIn(&options, conf, host); err != nil {
+	options.DatanodeDialFunc = dialer{t.contact, t.silence}.dial
+	token, err := logIn(&options, conf, host)
+	if err != nil {
 		return nil, err
 	}
+	nameNodeDialer := func(patience time.Duration) dialFunc {
+		dial := dialer{t.contact, patience}.dial
+		if token != nil {
+			return withToken(dial, token, conf.Trimmed("hadoop.rpc.protection"))
+		}
+		return dial
+	}
 
-	c := &cluster{host: host, umask: conf.umask(), timeouts: t}
-	client, err := gohdfs.NewClient(options)
+	active, err := findActive(addresses, t, func(address string, patience time.Duration) error {
+		options.Addresses, options.NamenodeDialFunc = []string{address}, nameNodeDialer(patience)
+		client, _, err := newClient(options)
+		if err == nil {
+			client.Close()
+		}
+		return err
+	})
 	if err != nil {
 		return nil, explainContact(addresses, err)
 	}
-	c.client = client
-	// This first call also fills a cache that has no lock. A NameNode that
-	// hangs fails the call, and only the next one moves on to another.
-	for range addresses {
-		c.defaults, err = client.ServerDefaults()
-		if err == nil {
-			nameNodes.patience.Store(int64(t.silence))
-			return c, nil
-		}
+
+	c := &cluster{host: host, umask: conf.umask(), timeouts: t, dataNodesByName: options.UseDatanodeHostname}
+	l := &link{addresses: slices.Concat(addresses[active:], addresses[:active]), connect: nameNodeDialer(t.silence), limit: t.outage, amend: c.amendAddBlock}
+	options.Addresses, options.NamenodeDialFunc = l.list(), l.dial
+	c.client, c.defaults, err = newClient(options)
+	return c, err
+}
+
+// newClient makes a first call, which also fills a cache that has no lock.
+func newClient(options gohdfs.ClientOptions) (*gohdfs.Client, gohdfs.ServerDefaults, error) {
+	client, err := gohdfs.NewClient(options)
+	if err != nil {
+		return nil, gohdfs.ServerDefaults{}, err
 	}
-	client.Close()
-	return nil, explainContact(addresses, err)
+	defaults, err := client.ServerDefaults()
+	if err != nil {
+		client.Close()
+	}
+	return client, defaults, err
+}
+
+// findActive returns the index of the NameNode that answers. It waits only while one is there that
+// may yet do so, and thus a wrong address or a bad ticket fails at once, which it would not on a link.
+func findActive(addresses []string, t timeouts, try func(address string, patience time.Duration) error) (int, error) {
+	deadline := time.Now().Add(t.outage)
+	for patience := t.contact; ; patience = min(2*patience, t.silence) {
+		var telling error
+		hopeful := false
+		for i, address := range addresses {
+			err := try(address, patience)
+			if err == nil {
+				return i, nil
+			}
+			hopeful = hopeful || mayYetAnswer(err, len(addresses) > 1)
+			if telling == nil || !isAbsent(err) {
+				telling = err
+			}
+		}
+		if !hopeful || time.Now().After(deadline) {
+			return 0, telling
+		}
+		time.Sleep(roundPause)
+	}
+}
+
+// amendAddBlock adds what the client leaves out of a request for a block: the DataNodes to
+// avoid, and the block before it, by which the NameNode knows a request that is repeated.
+func (c *cluster) amendAddBlock(request message) message {
+	if last, found := c.lastBlocks.Load(request.number(addBlockFileID)); found {
+		request = request.withBytes(addBlockPrevious, last.(message))
+	}
+	return c.shunned.exclude(request)
 }
 
 // transfer runs an exchange with a DataNode. The first runs alone, because it
@@ -70,39 +127,28 @@ func (c *cluster) transfer(exchange func()) {
 
 // A dialer makes connections that fail when their peer falls silent. The
 // client's own deadlines are absolute, and leave out the DataNode handshake.
-type dialer struct {
-	net.Dialer
-	patience atomic.Int64 // a time.Duration
-}
+type dialer struct{ contact, patience time.Duration }
 
-func newDialer(contact, patience time.Duration) *dialer {
-	d := &dialer{Dialer: net.Dialer{Timeout: contact}}
-	d.patience.Store(int64(patience))
-	return d
-}
-
-func (d *dialer) dial(ctx context.Context, network, address string) (net.Conn, error) {
-	conn, err := d.DialContext(ctx, network, address)
+func (d dialer) dial(ctx context.Context, network, address string) (net.Conn, error) {
+	conn, err := (&net.Dialer{Timeout: d.contact}).DialContext(ctx, network, address)
 	if err != nil {
 		return nil, err
 	}
-	return watchedConn{conn, d}, nil
+	return watchedConn{conn, d.patience}, nil
 }
-
-func (d *dialer) deadline() time.Time { return time.Now().Add(time.Duration(d.patience.Load())) }
 
 type watchedConn struct {
 	net.Conn
-	dialer *dialer
+	patience time.Duration
 }
 
 func (c watchedConn) Read(p []byte) (int, error) {
-	_ = c.SetReadDeadline(c.dialer.deadline()) // On a closed connection, Read fails too.
+	_ = c.SetReadDeadline(time.Now().Add(c.patience)) // On a closed connection, Read fails too.
 	return c.Conn.Read(p)
 }
 
 func (c watchedConn) Write(p []byte) (int, error) {
-	_ = c.SetWriteDeadline(c.dialer.deadline())
+	_ = c.SetWriteDeadline(time.Now().Add(c.patience))
 	return c.Conn.Write(p)
 }
 

@@ -6,10 +6,13 @@ import (
 	"io"
 	"io/fs"
 	"net"
+	"os"
 	"strings"
 	"syscall"
 
 	gohdfs "github.com/colinmarc/hdfs/v2"
+
+	"unskew/internal/storage/files"
 )
 
 // explain gives an error of the client the user's name for the file, and a
@@ -50,10 +53,10 @@ func explainContact(addresses []string, err error) error {
 	switch {
 	case strings.Contains(cause, "unexpected sequence number"): // It answered the greeting, not the call.
 		return fmt.Errorf("%s refused the connection, as one that needs Kerberos does; point HADOOP_CONF_DIR at its configuration, and run kinit", nameNode)
-	case strings.Contains(cause, "StandbyException"):
+	case isStandby(err):
 		return fmt.Errorf("%s is on standby; wait for one to become active, or use the cluster's name service", nameNode)
-	case strings.Contains(cause, "does not offer qop"):
-		return fmt.Errorf("%s sets hadoop.rpc.protection above authentication, which is supported with a Kerberos ticket but not with a task's token; let Hadoop read the input for its tasks", nameNode)
+	case strings.Contains(cause, tokenLogin):
+		return fmt.Errorf("cannot log in to %s (%s); check that the job's mapreduce.job.hdfs-servers names it", nameNode, cause)
 	case strings.Contains(cause, "SASL"):
 		return fmt.Errorf("cannot log in to %s (%s); check the ticket with klist, and renew it with kinit", nameNode, cause)
 	case errors.As(err, new(gohdfs.Error)):
@@ -62,11 +65,42 @@ func explainContact(addresses []string, err error) error {
 	return fmt.Errorf("cannot reach %s (%s); check the address and that HDFS is running (a name service needs HADOOP_CONF_DIR)", nameNode, cause)
 }
 
-// isConnectionLost tells a NameNode that did not answer from one that refused.
-func isConnectionLost(err error) bool {
+func isStandby(err error) bool { return strings.Contains(err.Error(), "StandbyException") }
+
+// isAbsent reports whether a first call found nothing at the address.
+func isAbsent(err error) bool { return strings.Contains(err.Error(), "dial tcp") }
+
+// mayYetAnswer reports whether a first call met a NameNode that is paused, starting, or about to take over from a twin.
+func mayYetAnswer(err error, hasTwin bool) bool {
+	isSilent := !isAbsent(err) && strings.Contains(err.Error(), os.ErrDeadlineExceeded.Error())
+	return isSilent || isPassing(err) || hasTwin && isStandby(err)
+}
+
+// isPassing reports whether a NameNode has done nothing, and asks to be called again: it is busy, or has just started.
+func isPassing(err error) bool {
+	text := err.Error()
+	var remote gohdfs.Error
+	if errors.As(err, &remote) {
+		text = remote.Exception() + remote.Message()
+	}
+	return strings.Contains(text, "RetriableException") || strings.Contains(text, "Safe mode will be turned off automatically") || errors.Is(err, errRecovering)
+}
+
+// isLasting reports whether neither time nor other DataNodes can help a read or a write.
+func isLasting(err error) bool {
+	var remote gohdfs.Error
+	if errors.As(err, &remote) && !isPassing(err) {
+		class := remote.Exception()
+		return strings.HasSuffix(class, "QuotaExceededException") || strings.HasSuffix(class, ".SafeModeException")
+	}
+	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrPermission) || errors.Is(err, errReplaced) ||
+		errors.Is(err, files.ErrChanged) || errors.Is(err, files.ErrCutShort) || strings.Contains(err.Error(), noAnswer)
+}
+
+// isDataNodeLost reports whether a DataNode did not answer. A link leaves no such error of a NameNode.
+func isDataNodeLost(err error) bool {
 	_, network := errors.AsType[*net.OpError](err)
-	return network || errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) ||
-		strings.Contains(err.Error(), "no available namenodes")
+	return network || errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF)
 }
 
 // refuseErasureCoding keeps the client from striped files, which it would take for plain ones.

@@ -55,12 +55,6 @@ func get(f files.File, offset int64) ([]byte, error) {
 	return io.ReadAll(r)
 }
 
-func noise(size int) []byte {
-	data := make([]byte, size)
-	_, _ = rand.NewChaCha8([32]byte{}).Read(data)
-	return data
-}
-
 func TestRangesInParallel(t *testing.T) {
 	dir, c := scratch(t)
 	for _, size := range []int{0, 1, 2 * smallBlock, 5*smallBlock + 777} {

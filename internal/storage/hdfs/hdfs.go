@@ -79,24 +79,24 @@ func (f *fileSystem) connection(uriHost string) (func() (*cluster, error), error
 	return f.clusters[host], nil
 }
 
-// do runs an operation on a name, and words its error.
+// do runs an operation on a name, again while the NameNode asks for that, and words its error.
 func (f *fileSystem) do(op, name string, run func(c *cluster, path string) error) error {
 	c, path, err := f.locate(name)
 	if err == nil {
-		err = run(c, path)
+		err = retry(f.timeouts.outage, isPassing, func() error { return run(c, path) })
 	}
 	return explain(op, name, err)
 }
 
-// query is do for an operation that changes nothing, and so can be repeated.
+// query is do for an operation that may ask a DataNode for the length of a block.
 func (f *fileSystem) query(op, name string, run func(c *cluster, path string) error) error {
 	return f.do(op, name, func(c *cluster, path string) error {
-		return retry(f.timeouts.failover, isConnectionLost, func() error { return run(c, path) })
+		return retry(f.timeouts.replica, isDataNodeLost, func() error { return run(c, path) })
 	})
 }
 
 func (f *fileSystem) Stat(name string) (entry files.Entry, err error) {
-	err = f.query("stat", name, func(c *cluster, path string) error {
+	err = f.do("stat", name, func(c *cluster, path string) error {
 		info, err := c.client.Stat(path)
 		if err == nil {
 			entry = c.entry(path, info)
@@ -107,7 +107,7 @@ func (f *fileSystem) Stat(name string) (entry files.Entry, err error) {
 }
 
 func (f *fileSystem) ReadDir(name string) (entries []files.Entry, err error) {
-	err = f.query("list", name, func(c *cluster, path string) error {
+	err = f.do("list", name, func(c *cluster, path string) error {
 		dir, err := c.client.Open(path)
 		if err != nil {
 			return err
@@ -156,26 +156,33 @@ func (f *fileSystem) FlushedSize(name string) (size int64, err error) {
 
 func status(info fs.FileInfo) *gohdfs.FileStatus { return info.Sys().(*gohdfs.FileStatus) }
 
-func (f *fileSystem) Open(name string, offset int64) (r io.ReadCloser, err error) {
-	err = f.query("open", name, func(c *cluster, path string) error {
-		file, err := c.open(path, offset)
-		if err == nil {
-			r = &reader{cluster: c, name: name, file: file}
-		}
-		return err
-	})
-	return r, err
+func (f *fileSystem) Open(name string, offset int64) (io.ReadCloser, error) {
+	return f.OpenRange(name, offset, maxFileSize)
 }
 
-func (f *fileSystem) Create(name string) (w io.WriteCloser, err error) {
-	err = f.do("create", name, func(c *cluster, path string) error {
-		file, err := c.create(path)
-		if err == nil {
-			w = &writer{cluster: c, name: name, path: path, file: file, room: c.defaults.BlockSize}
-		}
+// OpenRange makes fileSystem a files.RangeOpener.
+func (f *fileSystem) OpenRange(name string, offset, end int64) (io.ReadCloser, error) {
+	r := &reader{name: name, offset: offset, end: end}
+	err := f.query("open", name, func(c *cluster, path string) error {
+		r.cluster, r.path = c, path
+		return r.open()
+	})
+	if err != nil {
+		return nil, err
+	}
+	return r, nil
+}
+
+func (f *fileSystem) Create(name string) (io.WriteCloser, error) {
+	var w *writer
+	err := f.do("create", name, func(c *cluster, path string) (err error) {
+		w, err = c.create(name, path)
 		return err
 	})
-	return w, err
+	if err != nil {
+		return nil, err
+	}
+	return w, nil
 }
 
 func (f *fileSystem) Mkdir(name string) error {

@@ -17,25 +17,35 @@ import (
 	"unskew/internal/hadoop/conf"
 )
 
-// logIn tells the client who we are: a name on a cluster without security;
-// else the holder of a task's delegation token, or of a Kerberos ticket.
-func logIn(options *gohdfs.ClientOptions, c config, host string) (err error) {
-	switch tokenFile := os.Getenv("HADOOP_TOKEN_FILE_LOCATION"); {
+// logIn tells the client who we are: a name on a cluster without security; else the
+// holder of a task's delegation token, or of a Kerberos ticket. It returns the token, if it is that.
+func logIn(options *gohdfs.ClientOptions, c config, host string) (token *gohdfs.Token, err error) {
+	switch tokenFile := os.Getenv(tokenVariable); {
 	case options.KerberosClient == nil:
 		options.User, err = UserName(c.Config)
 	case tokenFile != "":
-		err = useToken(options, tokenFile, host)
+		if token, err = tokenFor(tokenFile, host); err == nil {
+			options.KerberosClient, options.User = nil, ownerOf(token)
+		}
 	default:
 		if options.KerberosClient, err = kerberosClient(); err != nil {
 			err = fmt.Errorf("the cluster needs a Kerberos ticket: %s; run kinit, with KRB5CCNAME set to FILE:<path> if its cache is no file", err.Error())
 		}
 	}
-	return err
+	return token, err
 }
 
-// UserName returns the user's name on a cluster without security.
-// It prefers the job's owner to the system's user, which in a task is the NodeManager's.
+const tokenVariable = "HADOOP_TOKEN_FILE_LOCATION"
+
+// UserName returns the name by which the cluster knows the user. Under Kerberos that comes from
+// the token or ticket, if there is one. Else it prefers the job's owner to the system's user,
+// which in a task is the NodeManager's.
 func UserName(settings conf.Config) (string, error) {
+	if IsSecure(settings) {
+		if principal := heldPrincipal(); principal != "" {
+			return shortName(principal, settings.Trimmed("hadoop.security.auth_to_local"), defaultRealm()), nil
+		}
+	}
 	if name := cmp.Or(os.Getenv("HADOOP_USER_NAME"), settings.Trimmed("mapreduce.job.user.name")); name != "" {
 		return name, nil
 	}
@@ -46,13 +56,48 @@ func UserName(settings conf.Config) (string, error) {
 	return current.Username, nil
 }
 
-func kerberosClient() (*krb.Client, error) {
+// IsSecure reports whether a cluster uses Kerberos.
+func IsSecure(settings conf.Config) bool {
+	return strings.EqualFold(settings.Trimmed("hadoop.security.authentication"), "kerberos")
+}
+
+// heldPrincipal returns whom logIn would log in, or "" if it would fail.
+func heldPrincipal() string {
+	if file := os.Getenv(tokenVariable); file != "" {
+		if tokens, _ := loadTokens(file); len(tokens) > 0 {
+			return ownerOf(tokens[0])
+		}
+	} else if tickets, err := loadTickets(ticketCache()); err == nil {
+		return tickets.GetClientPrincipalName().PrincipalNameString() + "@" + tickets.GetClientRealm()
+	}
+	return ""
+}
+
+func defaultRealm() string {
+	if settings, err := kerberosSettings(); err == nil {
+		return settings.LibDefaults.DefaultRealm
+	}
+	return ""
+}
+
+func kerberosSettings() (*krbconfig.Config, error) {
 	settings, err := krbconfig.Load(cmp.Or(os.Getenv("KRB5_CONFIG"), "/etc/krb5.conf"))
-	if _, harmless := errors.AsType[krbconfig.UnsupportedDirective](err); err != nil && !harmless {
+	if _, harmless := errors.AsType[krbconfig.UnsupportedDirective](err); harmless {
+		err = nil
+	}
+	return settings, err
+}
+
+func ticketCache() string {
+	return strings.TrimPrefix(cmp.Or(os.Getenv("KRB5CCNAME"), fmt.Sprintf("/tmp/krb5cc_%d", os.Getuid())), "FILE:")
+}
+
+func kerberosClient() (*krb.Client, error) {
+	settings, err := kerberosSettings()
+	if err != nil {
 		return nil, err
 	}
-	cache := cmp.Or(os.Getenv("KRB5CCNAME"), fmt.Sprintf("/tmp/krb5cc_%d", os.Getuid()))
-	tickets, err := loadTickets(strings.TrimPrefix(cache, "FILE:"))
+	tickets, err := loadTickets(ticketCache())
 	if err != nil {
 		return nil, err
 	}

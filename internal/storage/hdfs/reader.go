@@ -65,27 +65,65 @@ func (c *cluster) flushedSize(path string) (int64, error) {
 	return listed + int64(unlisted), nil
 }
 
-// A reader streams from the DataNodes straight into its caller's buffer. The
-// client verifies checksums, and moves to another replica when one fails.
+// A reader streams from the DataNodes straight into its caller's buffer. The client verifies
+// checksums, and moves to another replica when one fails. When all have, the reader asks the
+// NameNode again, as the block may have moved, or its access token expired.
 type reader struct {
-	cluster *cluster
-	name    string
-	file    *gohdfs.FileReader
+	cluster     *cluster
+	name, path  string
+	offset, end int64
+	file        *gohdfs.FileReader
 }
 
-func (r *reader) Read(p []byte) (n int, err error) {
-	r.cluster.transfer(func() {
-		// A DataNode hangs up on a reader that pauses for long; a second Read dials again.
-		n, err = r.file.Read(p)
-		if n == 0 && err != nil {
-			n, err = r.file.Read(p)
-		}
-	})
-	if err == nil || err == io.EOF { //nolint:errorlint // Only the bare value means the end.
-		return n, err
+// open replaces r.file, and fails if that would be another file.
+func (r *reader) open() error {
+	file, err := r.cluster.open(r.path, r.offset)
+	if err != nil {
+		return err
 	}
-	return n, fmt.Errorf("%w; check that this machine can reach the DataNodes (see dfs.client.use.datanode.hostname), and the file with hdfs fsck",
+	if r.file != nil {
+		if status(file.Stat()).GetFileId() != status(r.file.Stat()).GetFileId() {
+			return files.ErrChanged
+		}
+		r.file.Close()
+	}
+	endAt(file, uint64(r.end))
+	r.file = file
+	return nil
+}
+
+func (r *reader) Read(p []byte) (int, error) {
+	n, err := r.read(p)
+	mayPass := func(err error) bool { return isFailure(err) && !isLasting(err) && r.offset < r.end }
+	if mayPass(err) {
+		err = retry(r.cluster.timeouts.replica, mayPass, func() (err error) {
+			if err = retry(r.cluster.timeouts.outage, isPassing, r.open); err != nil {
+				return explain("open", r.name, err)
+			}
+			n, err = r.read(p)
+			return err
+		})
+	}
+	switch {
+	case !isFailure(err):
+		return n, err
+	case isLasting(err):
+		return 0, explain("read", r.name, err)
+	}
+	return 0, fmt.Errorf("%w; check that this machine can reach the DataNodes (see dfs.client.use.datanode.hostname), and the file with hdfs fsck",
 		explain("read", r.name, err))
 }
+
+// read returns bytes or an error, and never both.
+func (r *reader) read(p []byte) (n int, err error) {
+	r.cluster.transfer(func() { n, err = r.file.Read(p) })
+	r.offset += int64(n)
+	if n > 0 {
+		return n, nil
+	}
+	return 0, err
+}
+
+func isFailure(err error) bool { return err != nil && err != io.EOF } //nolint:errorlint // Only the bare value means the end.
 
 func (r *reader) Close() error { return explain("close", r.name, r.file.Close()) }
