@@ -39,7 +39,8 @@ type Parser struct {
 // Parse adds to c the set that a text in data spells, or reports that it is none.
 // Data must be scan.Padded.
 func (p *Parser) Parse(c *Column, data []byte, text scan.Span) bool {
-	if text.Len() > 0 && !(p.cut(c, data, text) && p.parseNumbers(c, data)) {
+	isSet := text.Len() == 0 || p.cut(c, data, text) && p.parseNumbers(c, data)
+	if !isSet {
 		return false
 	}
 	c.countRest()
