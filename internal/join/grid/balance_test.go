@@ -1,8 +1,10 @@
 package grid_test
 
 import (
+	"bytes"
 	"math"
 	"math/rand/v2"
+	"reflect"
 	"strconv"
 	"testing"
 
@@ -272,5 +274,22 @@ func TestEachPairMeetsOnceAndOnlyASeenSideIsSplit(t *testing.T) {
 	}
 	if split < 300 {
 		t.Errorf("only %d sides were split", split)
+	}
+}
+
+func TestATableOfLongKeysIsSmallAndTheSameOnAnyThreads(t *testing.T) {
+	const keys, length = 5000, 4000
+	var tables []*grid.Table
+	for _, threads := range []int{1, 3} {
+		placer := grid.NewPlacer(job.Inner, 50, counted, threads)
+		for key := range keys {
+			text := append(bytes.Repeat([]byte("k"), length), strconv.Itoa(key)...)
+			placer.Add(key%threads, grid.Count{Key: scan.Padded(text), Rows: [2]int64{int64(2 + key%97*(key%13)), 1}})
+		}
+		table, _ := placer.Place()
+		tables = append(tables, table)
+	}
+	if n := len(tables[0].Grids); n == 0 || n*length > 5<<20 || !reflect.DeepEqual(tables[0].Grids, tables[1].Grids) {
+		t.Errorf("the tables have %d and %d keys", n, len(tables[1].Grids))
 	}
 }

@@ -74,16 +74,20 @@ type Placer struct {
 
 // A scale is what one thread has weighed.
 type scale struct {
-	homes   []Load  // if each key went to its home
-	missing Load    // of the rows with no key that reducers get
-	unseen  [2]Load // of the keys that a side's sample has missed
-	heavy   []weighed
-	least   float64 // a key that weighs less cannot be among the heavy ones
-	hashes  [1]uint64
+	homes    []Load  // if each key went to its home
+	missing  Load    // of the rows with no key that reducers get
+	unseen   [2]Load // of the keys that a side's sample has missed
+	heavy    []weighed
+	keyBytes int      // added to those since they were sorted
+	last     *weighed // no key that comes after this one can be among them
+	hashes   [1]uint64
 }
 
 // With this many keys placed for each reducer, the rest are so light that chance evens them out.
 const keysPerReducer, mostKeys = 1000, 100_000
+
+// Every task holds the Table, so it has fewer keys if they are long.
+const mostKeyBytes = 4 << 20
 
 // NewPlacer returns a Placer for counts from that many threads. Factors says how
 // many rows of each side one that was seen stands for.
@@ -94,9 +98,6 @@ func NewPlacer(kind job.JoinType, reducers int, factors [2]float64, threads int)
 	}
 	return p
 }
-
-// isCounted reports whether both sides were counted whole.
-func (p *Placer) isCounted() bool { return p.factors == [2]float64{1, 1} }
 
 // Add takes the count of one key. Different threads may call it at the same time.
 func (p *Placer) Add(thread int, count Count) {
@@ -121,17 +122,21 @@ func (p *Placer) Add(thread int, count Count) {
 	}
 	w.Load = LoadOf(p.kind, w.rows)
 	s.homes[w.home] = s.homes[w.home].plus(w.Load)
-	if !p.isCounted() && max(count.Rows[job.Left], count.Rows[job.Right]) == 1 { // nothing is known of its weight
+	if max(count.Rows[job.Left], count.Rows[job.Right]) > 1 { // or it is light, or nothing is known of its weight
+		p.consider(s, w, count.Key)
+	}
+}
+
+// consider keeps a key if it may be among the heavy ones. Sorting only now and then keeps the cost for each constant.
+func (p *Placer) consider(s *scale, w weighed, key []byte) {
+	if last := s.last; last != nil && (w.weight() < last.weight() || w.weight() == last.weight() && string(key) > last.key) {
 		return
 	}
-	if w.weight() < s.least || w.weight() == s.least && s.least > 0 && string(count.Key) > s.heavy[p.most-1].key {
-		return
-	}
-	w.key = string(count.Key)
-	s.heavy = append(s.heavy, w)
-	if len(s.heavy) == 2*p.most {
-		s.heavy = p.heaviest(s.heavy)
-		s.least = s.heavy[p.most-1].weight()
+	w.key = string(key)
+	s.heavy, s.keyBytes = append(s.heavy, w), s.keyBytes+len(key)
+	if len(s.heavy) > p.most+p.most/4 || s.keyBytes > mostKeyBytes {
+		s.heavy, s.keyBytes = p.heaviest(s.heavy), 0
+		s.last = new(s.heavy[len(s.heavy)-1])
 	}
 }
 
@@ -151,7 +156,11 @@ func (p *Placer) standsFor(w *weighed, side job.Side) Load {
 
 func (p *Placer) heaviest(keys []weighed) []weighed {
 	slices.SortFunc(keys, heaviestFirst)
-	return keys[:min(len(keys), p.most)]
+	n := 0
+	for size := 0; n < min(len(keys), p.most) && size <= mostKeyBytes; n++ {
+		size += len(keys[n].key)
+	}
+	return slices.Delete(keys, n, len(keys))
 }
 
 // Loads are those of the reducers, with and without a Table.
@@ -185,7 +194,7 @@ func (p *Placer) Place() (*Table, Loads) {
 	spread(homes, missing)
 
 	heavy = p.heaviest(heavy)
-	b := newBalance(p.kind, homes, p.isCounted())
+	b := newBalance(p.kind, homes, p.factors == [2]float64{1, 1})
 	grids, placed := b.place(heavy)
 	return NewTable(len(homes), grids), Loads{hashed, placed}
 }
