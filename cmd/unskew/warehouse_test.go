@@ -108,7 +108,10 @@ func TestAnalyzeReadsAndSamplesParquet(t *testing.T) {
 			figures $2 | cmp <(figures sales.csv)
 			records=$(figures $2 --sample 16k | head -n 1 | tr -dc 0-9)
 			test $records -gt 5400 -a $records -lt 6600
-			unskew analyze $2 --key user --sample 16k | grep -i sample`, dir, form)
+			unskew analyze $2 --key user --sample 16k | grep -i sample
+			joined() { unskew analyze $1 users.csv --on user=id --json | grep -v -e sales -e days; }
+			joined $2 | cmp <(joined sales.csv)
+			unskew analyze $2 users.csv --on user=id --sample 16k | grep -i sample`, dir, form)
 	}
 }
 

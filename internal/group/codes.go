@@ -1,11 +1,9 @@
 package group
 
 import (
-	"math"
 	"slices"
 
 	"unskew/internal/job"
-	"unskew/internal/memory/prefetch"
 	"unskew/internal/read/record"
 	"unskew/internal/value/decimal"
 	"unskew/internal/value/partial"
@@ -113,9 +111,6 @@ func (c *coder) forget() {
 	c.known = c.known[:0]
 }
 
-// cachedWords is the size of a table that stays in the processor's nearer caches.
-const cachedWords = 64 << 10
-
 // addCoded is Add for a batch whose keys a coder has loaded.
 func (t *Table) addCoded(b *partial.Batch, c *coder) error {
 	return t.merge(b, len(c.codes), func(start, end int) {
@@ -127,21 +122,23 @@ func (t *Table) addCoded(b *partial.Batch, c *coder) error {
 		if !lookUp(t.ids, c.rows, c.codes[start:end]) {
 			c.learn(t, start)
 		}
-		if words, stride := t.keys.Words(); len(words) > cachedWords {
-			prefetch.Items(words, stride, t.ids, math.MaxUint32)
-		}
 	})
 }
 
 // noRow is what lookUp gives a code that is not known.
 const noRow = 1<<32 - 1
 
-// lookUp sets ids to the rows of codes, and reports whether all have one.
+// lookUp sets ids to the rows of codes, and reports whether all have one. It takes
+// four at a time, since the loop costs as much as its work.
 func lookUp(ids, rows, codes []uint32) bool {
 	var all uint32
-	for i, code := range codes[:len(ids)] {
-		id := rows[code] - 1
-		ids[i], all = id, all|id
+	for ; len(ids) >= 4 && len(codes) >= 4; ids, codes = ids[4:], codes[4:] {
+		a, b, c, d := rows[codes[0]]-1, rows[codes[1]]-1, rows[codes[2]]-1, rows[codes[3]]-1
+		ids[0], ids[1], ids[2], ids[3], all = a, b, c, d, all|a|b|c|d
+	}
+	for i := range ids {
+		ids[i] = rows[codes[i]] - 1
+		all |= ids[i]
 	}
 	return all != noRow
 }

@@ -9,10 +9,11 @@ import (
 
 	"github.com/andybalholm/brotli"
 	"github.com/klauspost/compress/gzip"
-	"github.com/klauspost/compress/s2"
 	"github.com/klauspost/compress/zstd"
 	"github.com/parquet-go/parquet-go/format"
 	"github.com/pierrec/lz4/v4"
+
+	"unskew/internal/read/parquet/snappy"
 )
 
 // A codec decompresses a page, whose size is known.
@@ -35,13 +36,7 @@ var codecs = map[format.CompressionCodec]codec{
 
 var errTooLong = errors.New("it is longer than it claims")
 
-func decodeSnappy(dst, src []byte) (int, error) {
-	size, err := s2.DecodedLen(src)
-	if err == nil && size == len(dst) {
-		_, err = s2.Decode(dst, src)
-	}
-	return size, err
-}
+func decodeSnappy(dst, src []byte) (int, error) { return len(dst), snappy.Decode(dst, src) }
 
 var gzipReaders = sync.Pool{New: func() any { return new(gzip.Reader) }}
 
