@@ -53,30 +53,18 @@ func (a Aggregate) String() string {
 	return a.Kind.Name + ":" + string(a.Field)
 }
 
-// A Use is a field that a query needs, and what it takes the field as.
-type Use struct {
-	Field            Field
-	AsText, AsNumber bool
-}
-
 // Uses returns the fields that q needs, each once. It has none if every field is a key.
 func (q Query) Uses() (uses []Use) {
-	places := map[Field]int{}
-	use := func(field Field) *Use {
-		if _, known := places[field]; !known {
-			places[field], uses = len(uses), append(uses, Use{Field: field})
-		}
-		return &uses[places[field]]
-	}
+	places := Places{}
 	for _, field := range q.Keys {
-		use(field).AsText = true
+		places.Add(&uses, Use{Field: field, AsText: true})
 	}
 	for _, a := range q.Aggregates {
 		switch a.Kind.Takes {
 		case aggregate.Numbers, aggregate.Set:
-			use(a.Field).AsNumber = true
+			places.Add(&uses, Use{Field: a.Field, AsNumber: true})
 		case aggregate.Values, aggregate.Presence:
-			use(a.Field).AsText = true
+			places.Add(&uses, Use{Field: a.Field, AsText: true})
 		}
 	}
 	return uses

@@ -25,6 +25,14 @@ type Header struct {
 	Directories [][]byte `json:",omitempty"`
 }
 
+// An index finds the columns of a Header.
+type index struct {
+	Header
+	inNames, inDirectories func(job.Field) []int
+}
+
+func (h Header) index() index { return index{h, layout.Finder(h.Names), layout.Finder(h.Directories)} }
+
 // isOpen reports whether the side may have fields that h does not list.
 func (h Header) isOpen() bool { return h.JSON || h.isEmpty() }
 
@@ -32,10 +40,10 @@ func (h Header) isOpen() bool { return h.JSON || h.isEmpty() }
 func (h Header) isEmpty() bool { return h.Names == nil && h.Width == 0 }
 
 // find returns the columns that a stored field could be, or be inside.
-func (h Header) find(field job.Field) []int {
+func (h index) find(field job.Field) []int {
 	found := h.findOwn(field)
 	if found == nil {
-		for _, place := range layout.FindName(h.Directories, field) {
+		for _, place := range h.inDirectories(field) {
 			found = append(found, h.width()+place)
 		}
 	}
@@ -45,24 +53,24 @@ func (h Header) find(field job.Field) []int {
 // width returns how many columns the files themselves have.
 func (h Header) width() int { return max(len(h.Names), h.Width) }
 
-func (h Header) findOwn(field job.Field) []int {
+func (h index) findOwn(field job.Field) []int {
 	if n, numbered := field.Number(); numbered && !h.JSON {
 		return []int{n - 1}
 	}
 	if !h.JSON {
-		return layout.FindName(h.Names, field)
+		return h.inNames(field)
 	}
 	top, _, _ := strings.Cut(string(field), ".")
 	for _, name := range []string{string(field), top} {
-		if at := slices.IndexFunc(h.Names, func(known []byte) bool { return string(known) == name }); at >= 0 {
-			return []int{at}
+		if found := h.inNames(job.Field(name)); found != nil && string(h.Names[found[0]]) == name {
+			return found[:1]
 		}
 	}
 	return nil
 }
 
 // same reports whether two fields are one column.
-func (h Header) same(a, b job.Field) bool {
+func (h index) same(a, b job.Field) bool {
 	if a == b || h.JSON {
 		return a == b
 	}
@@ -95,7 +103,7 @@ func (h Header) fields() []job.Field {
 }
 
 // name returns what to call a side's field in a header.
-func (h Header) name(side job.Side, field job.Field) string {
+func (h index) name(side job.Side, field job.Field) string {
 	found := h.find(field)
 	if !h.JSON && len(found) == 1 && found[0] < len(h.Names) && len(h.Names[found[0]]) > 0 {
 		return string(h.Names[found[0]])
@@ -147,7 +155,7 @@ func (h *Header) learnDirectories(list []files.File) {
 	seen := map[string]bool{}
 	for _, file := range list {
 		for _, column := range file.Partition.Columns() {
-			if name := string(column.Name); !seen[name] && h.find(job.Field(name)) == nil {
+			if name := string(column.Name); !seen[name] && h.index().find(job.Field(name)) == nil {
 				h.Directories = append(h.Directories, column.Name)
 			}
 			seen[string(column.Name)] = true
@@ -164,8 +172,9 @@ func (h *Header) learn(names [][]byte) {
 	if slices.EqualFunc(h.Names, names, slices.Equal) {
 		return
 	}
-	for _, name := range names {
-		if layout.FindName(h.Names, job.Field(name)) == nil {
+	find, inFile := layout.Finder(h.Names), layout.Finder(names)
+	for column, name := range names {
+		if twins := inFile(job.Field(name)); find(job.Field(name)) == nil && (twins == nil || twins[0] == column) {
 			h.Names = append(h.Names, name)
 		}
 	}

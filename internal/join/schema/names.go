@@ -30,12 +30,12 @@ func (o origin) side() job.Side {
 // names finds the fields of joined rows.
 type names struct {
 	job.Join
-	headers [2]Header
+	headers [2]index
 	all     []origin // the columns that are printed by default
 }
 
 func newNames(join job.Join, headers [2]Header) names {
-	n := names{Join: join, headers: headers}
+	n := names{Join: join, headers: [2]index{headers[job.Left].index(), headers[job.Right].index()}}
 	left := headers[job.Left].fields()
 	for _, column := range join.On {
 		if key := column[job.Left]; headers[job.Left].isEmpty() { // it has no other columns to list

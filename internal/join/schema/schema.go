@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -21,6 +20,8 @@ type Schema struct {
 	Type    job.JoinType
 	Sides   [2]Side
 	Columns []Column // those that are printed, or else the query's Uses
+
+	places [2]job.Places // in each side's Spec
 }
 
 // A Side says what to read. Its numbers are those of the Spec's columns.
@@ -54,7 +55,7 @@ const None = -1
 
 // Resolve finds the fields of a join. Each error is a mistake in its flags.
 func Resolve(asked job.Job, headers [2]Header) (*Schema, error) {
-	s := &Schema{Type: cmp.Or(asked.Join.Type, job.Inner)}
+	s := &Schema{Type: cmp.Or(asked.Join.Type, job.Inner), places: [2]job.Places{{}, {}}}
 	names := newNames(asked.Join, headers)
 	for _, side := range job.Sides {
 		s.Sides[side] = Side{Spec: &record.Spec{Source: asked.Sources[side], AllText: true}, JSON: headers[side].JSON}
@@ -70,15 +71,7 @@ func Resolve(asked job.Job, headers [2]Header) (*Schema, error) {
 
 // use returns the column of a side's Spec for a field, which it adds if need be.
 func (s *Schema) use(side job.Side, use job.Use) int {
-	spec := s.Sides[side].Spec
-	at := slices.IndexFunc(spec.Columns, func(known job.Use) bool { return known.Field == use.Field })
-	if at < 0 {
-		spec.Columns = append(spec.Columns, use)
-		return len(spec.Columns) - 1
-	}
-	known := &spec.Columns[at]
-	known.AsText, known.AsNumber = known.AsText || use.AsText, known.AsNumber || use.AsNumber
-	return at
+	return s.places[side].Add(&s.Sides[side].Spec.Columns, use)
 }
 
 func (s *Schema) addColumns(asked job.Job, names names) error {

@@ -72,12 +72,15 @@ func (p *Parser) markStops() (marks int, bare bool) {
 	return marks, bareStarts != 0
 }
 
+// manyColumns bounds the work of takeColumns, which starts at a line's first field for each.
+const manyColumns = 128
+
 // takeColumns finds each column on its own, with no look at the other fields. It
-// reports false if some line is not an ordinary record, which is seldom so.
+// reports false if some line is not an ordinary record, which is seldom so, or past manyColumns.
 func (p *Parser) takeColumns() bool {
 	lines, width := p.block.Lines, p.layout.Width
 	marks, bare := p.markStops()
-	if width > 0 && marks != width*len(lines)+p.block.CRLFs {
+	if len(p.layout.Columns) > manyColumns || width > 0 && marks != width*len(lines)+p.block.CRLFs {
 		return false
 	}
 	// If the count is right and no line has too few fields, none has too many.

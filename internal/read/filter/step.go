@@ -42,12 +42,17 @@ func NewStep(asked, stored *record.Spec) *Step {
 	if stored == asked {
 		return &Step{}
 	}
-	place := func(field job.Field) int {
-		return slices.IndexFunc(stored.Columns, func(use job.Use) bool { return use.Field == field })
+	places := job.Places{}
+	for at, use := range slices.Backward(stored.Columns) {
+		places[use.Field] = at
+	}
+	isStored := func(field job.Field) bool {
+		_, found := places[field]
+		return found
 	}
 	sourceOf := func(field job.Field) source {
-		base, calls := field.Derivation(func(field job.Field) bool { return place(field) >= 0 })
-		made := source{stored: place(base), chain: derive.Compile(calls, asked.Source)}
+		base, calls := field.Derivation(isStored)
+		made := source{stored: places[base], chain: derive.Compile(calls, asked.Source)}
 		if calls != nil {
 			made.last = calls[len(calls)-1].Function
 		}

@@ -8,8 +8,8 @@ import (
 	"unskew/internal/read/weblog"
 )
 
-// FindName returns the columns that have a name, as a header's are found.
-func FindName(names [][]byte, field job.Field) []int { return indexNames(names).find(field) }
+// Finder returns a search for the columns that have a name, as a header's are found.
+func Finder(names [][]byte) func(job.Field) []int { return indexNames(names).find }
 
 // UsedNames returns those of the file's columns, if they have any, but not empty ones at the end that the rows lack.
 func (l *Layout) UsedNames() [][]byte {

@@ -7,8 +7,6 @@
 package record
 
 import (
-	"slices"
-
 	"unskew/internal/job"
 )
 
@@ -41,17 +39,12 @@ func SpecOf(source job.Source, query job.Query) *Spec {
 func (s *Spec) Stored(isColumn func(job.Field) bool) *Spec {
 	stored := &Spec{Source: s.Source, Width: s.Width, Nested: s.Nested, AllText: s.AllText, filtersFollow: len(s.Where) > 0}
 	plain := !stored.filtersFollow
+	places := job.Places{}
 	add := func(use job.Use) {
 		if base, calls := use.Field.Derivation(isColumn); calls != nil {
 			use, plain = job.Use{Field: base, AsText: true}, false
 		}
-		at := slices.IndexFunc(stored.Columns, func(known job.Use) bool { return known.Field == use.Field })
-		if at < 0 {
-			stored.Columns = append(stored.Columns, use)
-			return
-		}
-		known := &stored.Columns[at]
-		known.AsText, known.AsNumber = known.AsText || use.AsText, known.AsNumber || use.AsNumber
+		places.Add(&stored.Columns, use)
 	}
 	for _, use := range s.Columns {
 		add(use)
