@@ -9,7 +9,6 @@ import (
 	"os/exec"
 	"sync"
 	"sync/atomic"
-	"syscall"
 	"time"
 
 	"unskew/internal/hadoop/program"
@@ -72,9 +71,10 @@ func exitFailure(s *step, err error) error {
 	return &failure{err, code}
 }
 
-// A child is a running command, the leader of a process group of its own.
+// A child is a running command, in a process group of its own.
 type child struct {
-	cmd *exec.Cmd
+	cmd   *exec.Cmd
+	group *program.Group
 	// The reading end of stdin stays open here too: writing never breaks the
 	// pipe, and what the process left unread can be counted.
 	stdin, stdout, stderr pipeEnds
@@ -83,8 +83,11 @@ type child struct {
 type pipeEnds struct{ read, write *os.File }
 
 func (a *attempt) start(s *step) (*child, error) {
-	var err error
-	c := new(child)
+	group, err := program.NewGroup()
+	if err != nil {
+		return nil, err
+	}
+	c := &child{group: group}
 	for _, ends := range []*pipeEnds{&c.stdin, &c.stdout, &c.stderr} {
 		if ends.read, ends.write, err = os.Pipe(); err != nil {
 			c.close()
@@ -108,13 +111,13 @@ func (c *child) start(a *attempt, argv []string) error {
 	c.cmd = &exec.Cmd{
 		Path: argv[0], Args: argv, Dir: a.workDir, Env: a.environ,
 		Stdin: c.stdin.read, Stdout: c.stdout.write, Stderr: c.stderr.write,
-		SysProcAttr: &syscall.SysProcAttr{Setpgid: true},
+		SysProcAttr: c.group.Member(),
 	}
 	return c.cmd.Start()
 }
 
 func (c *child) kill() {
-	_ = syscall.Kill(-c.cmd.Process.Pid, syscall.SIGKILL) // The group may be gone already.
+	_ = c.group.Kill() // The group may be gone already.
 }
 
 // abandon kills the child and stops waiting on its pipes, which a process that
@@ -127,6 +130,7 @@ func (c *child) abandon() {
 }
 
 func (c *child) close() {
+	c.group.Close()
 	for _, ends := range []pipeEnds{c.stdin, c.stdout, c.stderr} {
 		ends.read.Close()
 		ends.write.Close()

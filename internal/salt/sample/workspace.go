@@ -103,11 +103,16 @@ func (w *Workspace) Run(ctx context.Context, words []string, own map[string]stri
 	var child *exec.Cmd
 	var stdin io.WriteCloser
 	var stdout io.ReadCloser
-	err := program.Launch(words, task.Dir, func(argv []string) error {
+	group, err := program.NewGroup()
+	if err != nil {
+		return err
+	}
+	defer group.Close()
+	err = program.Launch(words, task.Dir, func(argv []string) error {
 		child = exec.CommandContext(ctx, argv[0], argv[1:]...)
 		child.Dir, child.Env, child.Stderr = task.Dir, task.Environ(), io.MultiWriter(stderr, &progress)
-		child.SysProcAttr, child.WaitDelay = &syscall.SysProcAttr{Setpgid: true}, time.Second
-		child.Cancel = func() error { return syscall.Kill(-child.Process.Pid, syscall.SIGKILL) }
+		child.SysProcAttr, child.WaitDelay = group.Member(), time.Second
+		child.Cancel = group.Kill
 		var inErr, outErr error
 		stdin, inErr = child.StdinPipe()
 		stdout, outErr = child.StdoutPipe()
@@ -119,7 +124,6 @@ func (w *Workspace) Run(ctx context.Context, words []string, own map[string]stri
 	if err != nil {
 		return err
 	}
-	defer child.Cancel() //nolint:errcheck // for what it has left running, if anything
 	defer context.AfterFunc(ctx, func() { stdout.Close() })()
 	program.OnSilence(ctx, w.timeout, &progress.Int64, func() { stop(errSilent) })
 	fed := make(chan struct{})

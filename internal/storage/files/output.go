@@ -46,11 +46,18 @@ func NewOutput(dir string) (*Output, error) {
 	if err := o.claim(); err != nil {
 		o.removeParents()
 		if errors.Is(err, fs.ErrExist) {
-			return nil, explained{err, fmt.Sprintf("output directory %s already exists; remove it or choose another name", dir)}
+			return nil, explained{err, explainTaken(dir)}
 		}
 		return nil, fmt.Errorf("cannot make output directory %s: %w", dir, err)
 	}
 	return o, nil
+}
+
+func explainTaken(dir string) string {
+	if exists(Join(dir, temporaryName)) && !exists(Join(dir, successName)) {
+		return fmt.Sprintf("output directory %s already exists, and is unfinished: its job is still running, or was killed; wait for that job, or remove the directory", dir)
+	}
+	return fmt.Sprintf("output directory %s already exists; remove it or choose another name", dir)
 }
 
 func (o *Output) claim() error {
