@@ -23,11 +23,7 @@ func Default() int64 {
 			limit = min(limit, size)
 		}
 	}
-	var space unix.Rlimit // ulimit -v; Go's runtime and untouched buffers take most of it
-	if unix.Getrlimit(unix.RLIMIT_AS, &space) == nil {
-		limit = min(limit, space.Cur/4)
-	}
-	return int64(limit / 2)
+	return min(int64(limit/2), Allowed())
 }
 
 // Alloc returns size zero bytes outside Go's heap, where garbage would count

@@ -54,6 +54,9 @@ func Main(app *cli.App) {
 	}()
 
 	if err == nil {
+		err = checkSpace()
+	}
+	if err == nil {
 		err = app.RunContext(ctx, args)
 	}
 	if err == nil {
@@ -70,7 +73,7 @@ func Main(app *cli.App) {
 		code = coded.ExitCode()
 	}
 	if err.Error() != "" {
-		message.Printf(os.Stderr, app.Name, "%v", err)
+		message.Printf(os.Stderr, app.Name, "%v", explainHandles(err))
 	}
 	os.Exit(code)
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"unskew/internal/job"
+	"unskew/internal/memory"
 )
 
 // The percentages of a budget to which the collector holds the heap. Totals keep
@@ -23,6 +24,7 @@ const (
 
 // LimitMemory sets the collector's limit to match a budget, and returns what the work may use.
 func LimitMemory(budget, heapPercent int64) int64 {
+	budget = min(budget, memory.Allowed())
 	debug.SetMemoryLimit(max(budget, leastHeap) / 100 * heapPercent)
 	return max(budget, leastBudget)
 }
