@@ -99,8 +99,8 @@ func (m message) number(field protowire.Number) uint64 {
 
 // The fields of the messages in Hadoop's RpcHeader.proto, ProtobufRpcEngine.proto and ClientNamenodeProtocol.proto.
 const (
-	requestKind, requestCallID, requestClientID        = 1, 3, 4 // RpcRequestHeaderProto
-	answerStatus, answerException, answerText          = 2, 4, 5 // RpcResponseHeaderProto
-	methodName                                         = 1       // RequestHeaderProto
-	addBlockPrevious, addBlockExcluded, addBlockFileID = 3, 4, 5 // AddBlockRequestProto
+	requestKind, requestOperation, requestCallID, requestClientID = 1, 2, 3, 4 // RpcRequestHeaderProto
+	answerStatus, answerException, answerText                     = 2, 4, 5    // RpcResponseHeaderProto
+	methodName                                                    = 1          // RequestHeaderProto
+	addBlockPrevious, addBlockExcluded, addBlockFileID            = 3, 4, 5    // AddBlockRequestProto
 )

@@ -102,7 +102,7 @@ const (
 )
 
 func saslPacket(state uint64, fields message) packet {
-	header := message{}.withNumber(requestKind, protocolBuffer).
+	header := message{}.withNumber(requestKind, protocolBuffer).withNumber(requestOperation, 0).
 		withNumber(requestCallID, protowire.EncodeZigZag(saslCallID)).withBytes(requestClientID, nil)
 	return newPacket(header, fields.withNumber(saslState, state))
 }
