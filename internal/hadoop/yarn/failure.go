@@ -37,8 +37,12 @@ var explanations = []struct {
 			"Raise -D mapreduce.map.memory.mb and -D mapreduce.reduce.memory.mb, or lower the program's own budget",
 	},
 	{
-		regexp.MustCompile(`Timed out after (\d+) secs`),
-		"it read, wrote and reported nothing for $1 s. Raise -D mapreduce.task.timeout, or have it write reporter:status: lines to standard error",
+		regexp.MustCompile(`Timed out after (\d+) secs|task timeout set: (\d+)s, taskTimedOut: true`), // before Hadoop 3.3, and since
+		"it read, wrote and reported nothing for $1$2 s. Raise -D mapreduce.task.timeout, or have it write reporter:status: lines to standard error",
+	},
+	{
+		regexp.MustCompile(`task stuck timeout set: (\d+)s, taskStuck: true`),
+		"its container had not started after $1 s. Look at its NodeManager, or raise -D mapreduce.task.stuck.timeout-ms",
 	},
 	{regexp.MustCompile(`subprocess failed with code (\d+)`), "its program exited with code $1"},
 	{regexp.MustCompile(`IOException: (Broken pipe|Stream closed)`), "its program ended before it had read all its input"},

@@ -68,3 +68,14 @@ func TestMemoryKillsInBothWordings(t *testing.T) {
 		wantError(t, &JobError{Diagnostics: []string{"subprocess failed with code 143", diagnostics + usage}}, want)
 	}
 }
+
+// The wordings are those of TaskHeartbeatHandler in 3.2 and 3.4.
+func TestTimeOutsInBothWordings(t *testing.T) {
+	for diagnostics, want := range map[string]string{
+		"Timed out after 3 secs": "reported nothing for 3 s",
+		"task timeout set: 3s, taskTimedOut: true; task stuck timeout set: 600s, taskStuck: false":   "reported nothing for 3 s",
+		"task timeout set: 900s, taskTimedOut: false; task stuck timeout set: 600s, taskStuck: true": "had not started after 600 s",
+	} {
+		wantError(t, &JobError{Diagnostics: []string{"AttemptID:attempt_17_0002_m_000000_0 " + diagnostics}}, want)
+	}
+}
