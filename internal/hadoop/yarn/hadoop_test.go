@@ -5,8 +5,10 @@ package yarn
 import (
 	"context"
 	"errors"
+	"io"
 	"os"
 	"os/exec"
+	"path"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -18,6 +20,8 @@ import (
 	"time"
 
 	"unskew/internal/hadoop/hadooptest"
+	"unskew/internal/storage/files"
+	"unskew/internal/storage/hdfs"
 )
 
 // A job is a small one on the real cluster, with a shell script as its mapper.
@@ -166,9 +170,13 @@ func TestJobKilledByAnotherSaysSo(t *testing.T) {
 	wantError(t, err, "KILLED", "killed by user")
 }
 
-// The client is killed at each line that marks a step of the submission.
+// The client is killed at each line that marks a step of the submission. Its script
+// assigns Hadoop's variables, as a site's hadoop-env.sh may.
 func TestCancelInMidSubmission(t *testing.T) {
 	j := newJob(t, "exec sleep 600")
+	script := filepath.Join(t.TempDir(), "hadoop")
+	write(t, script, "#!/bin/sh\nHADOOP_CLIENT_OPTS='"+LightJVM+"' HADOOP_ROOT_LOGGER=WARN,console exec "+j.Hadoop+` "$@"`)
+	j.Hadoop = script
 	for step, states := range map[string][]string{
 		"number of splits":      {"", "KILLED"},
 		"Submitting tokens":     {"", "KILLED"},
@@ -186,6 +194,33 @@ func TestCancelInMidSubmission(t *testing.T) {
 			})
 			j.wantAbandoned(t, err, log.JobID, states...)
 		})
+	}
+}
+
+// The names are so long together that they go to Hadoop in a file.
+func TestLongListOfInputs(t *testing.T) {
+	j := newJob(t, "")
+	const inputs = 40
+	name := j.dir + strings.Repeat("/"+strings.Repeat("d", 240), 10) + "/a&<b> [1]"
+	files.Register("hdfs", hdfs.New())
+	if err := errors.Join(files.MkdirAll("hdfs://"+path.Dir(name)), files.WriteFile("hdfs://"+name, func(io.Writer) error { return nil })); err != nil {
+		t.Fatal(err)
+	}
+	args := slices.Insert(j.args, slices.Index(j.args, "-input"), slices.Repeat([]string{"-input", files.Pattern(name)}, inputs)...)
+
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	var log transcript
+	splits := ""
+	_, err := j.run(ctx, args, &log, func(line string) {
+		log.add(line)
+		if _, count, found := strings.Cut(line, "number of splits:"); found {
+			splits = count
+			cancel()
+		}
+	})
+	if splits != strconv.Itoa(inputs+1) {
+		t.Errorf("got %q splits, %v", splits, err)
 	}
 }
 

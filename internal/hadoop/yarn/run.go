@@ -1,6 +1,7 @@
 package yarn
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,6 +11,9 @@ import (
 	"strings"
 	"syscall"
 	"time"
+
+	"unskew/internal/hadoop/argv"
+	"unskew/internal/storage/files"
 )
 
 // LightJVM holds the options for a JVM that lives for seconds and does little
@@ -56,7 +60,7 @@ func (c *Client) run(ctx context.Context, args []string, log *transcript, hear f
 	if err := c.reachResourceManager(ctx); err != nil {
 		return nil, err
 	}
-	err := c.follow(ctx, c.Command(args), hear)
+	err := c.follow(ctx, args, hear)
 	switch {
 	case ctx.Err() != nil:
 		return nil, errors.Join(ctx.Err(), c.abandon(ctx, log))
@@ -83,7 +87,7 @@ log4j.logger.org.apache.hadoop.mapreduce.JobSubmitter=DEBUG
 `
 
 // follow runs the client and passes on the lines of its standard error.
-func (c *Client) follow(ctx context.Context, command []string, hear func(line string)) error {
+func (c *Client) follow(ctx context.Context, args []string, hear func(line string)) error {
 	// The client unpacks and repacks jars, which it cannot remove if it is killed.
 	scratch, err := os.MkdirTemp("", "unskew-client-")
 	if err != nil {
@@ -91,14 +95,24 @@ func (c *Client) follow(ctx context.Context, command []string, hear func(line st
 	}
 	defer os.RemoveAll(scratch)
 	if strings.ContainsAny(scratch, " \t\n") {
-		return fmt.Errorf("the hadoop script would split %q into words; set TMPDIR to a path without spaces", scratch)
+		return fmt.Errorf("Java would split %q into words; set TMPDIR to a path without spaces", scratch)
 	}
 	logging := filepath.Join(scratch, "log4j.properties")
 	if err := os.WriteFile(logging, []byte(clientLogging), 0o600); err != nil {
 		return err
 	}
+	args, inputs := argv.MoveInputs(args)
+	if inputs != "" {
+		file := filepath.Join(scratch, "inputs.xml")
+		if err := os.WriteFile(file, []byte(inputs), 0o600); err != nil {
+			return err
+		}
+		args = append([]string{"-conf", file}, args...)
+	}
 
-	cmd := c.jvm(ctx, command, "-Djava.io.tmpdir="+scratch, "-Dlog4j.configuration=file:"+logging)
+	cmd := c.jvm(ctx, c.Command(args))
+	// A site's hadoop-env.sh may assign any of Hadoop's variables. The JVM reads this one itself, and last.
+	cmd.Env = append(cmd.Env, "_JAVA_OPTIONS="+os.Getenv("_JAVA_OPTIONS")+" -Djava.io.tmpdir="+scratch+" -Dlog4j.configuration=file:"+logging)
 	stderr, err := cmd.StderrPipe()
 	if err != nil {
 		return err
@@ -112,10 +126,9 @@ func (c *Client) follow(ctx context.Context, command []string, hear func(line st
 
 // jvm prepares a run of the hadoop script. It gets a process group of its own:
 // the terminal's Ctrl-C is for us to handle, and ctx ends script and JVM alike.
-func (c *Client) jvm(ctx context.Context, command []string, options ...string) *exec.Cmd {
-	options = append(options, LightJVM, os.Getenv("HADOOP_CLIENT_OPTS"))
+func (c *Client) jvm(ctx context.Context, command []string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, command[0], command[1:]...)
-	cmd.Env = append(os.Environ(), "HADOOP_CLIENT_OPTS="+strings.Join(options, " "), "HADOOP_ROOT_LOGGER=INFO,console")
+	cmd.Env = append(os.Environ(), "HADOOP_CLIENT_OPTS="+LightJVM+" "+os.Getenv("HADOOP_CLIENT_OPTS"), "HADOOP_ROOT_LOGGER=INFO,console")
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
 	return cmd
@@ -124,7 +137,7 @@ func (c *Client) jvm(ctx context.Context, command []string, options ...string) *
 // abandon ends whatever a dead client has left on the cluster. Hadoop's own
 // tools do that, because they share the client's credentials and failover.
 func (c *Client) abandon(ctx context.Context, log *transcript) error {
-	if log.staging == "" || log.state == succeeded || log.state == failed {
+	if log.JobID == "" || log.state == succeeded || log.state == failed {
 		return nil
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Minute)
@@ -138,8 +151,10 @@ func (c *Client) abandon(ctx context.Context, log *transcript) error {
 			return fmt.Errorf("%s may still be running, as killing it failed (%w); run: yarn application -kill %s", log.JobID, err, app)
 		}
 	}
-	if err := c.jvm(ctx, []string{c.Hadoop, "fs", "-rm", "-r", "-f", "-skipTrash", log.staging}).Run(); err != nil {
-		return fmt.Errorf("could not remove the job's staging directory %s: %w", log.staging, err)
+	// Only a line at DEBUG names the directory, and a site's own logging may still hide that.
+	staging := cmp.Or(log.staging, files.Join(cmp.Or(c.Config.Trimmed("yarn.app.mapreduce.am.staging-dir"), "/tmp/hadoop-yarn/staging"), c.user, ".staging", log.JobID))
+	if err := c.jvm(ctx, []string{c.Hadoop, "fs", "-rm", "-r", "-f", "-skipTrash", staging}).Run(); err != nil {
+		return fmt.Errorf("could not remove the job's staging directory %s: %w", staging, err)
 	}
 	return nil
 }

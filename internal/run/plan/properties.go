@@ -20,6 +20,7 @@ func (r *Request) configure(job *Job) error {
 			job.Properties = append(job.Properties, pair)
 		}
 	}
+	r.askForTokens(job)
 	keepCompressed := job.writesRows && WantsCompression(r.Properties)
 	if !keepCompressed && r.setting(compressProperty) != "" {
 		job.set(compressProperty, false)

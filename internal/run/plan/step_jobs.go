@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"unskew/internal/hadoop/argv"
 	"unskew/internal/hadoop/task"
 	"unskew/internal/run/transfer"
 	"unskew/internal/salt/checksum"
@@ -34,12 +35,22 @@ func (j submit) Print(s *Script) {
 	if j.job.writesRows {
 		s.removeAtEnd(j.job.Output)
 	}
-	words := s.Submit(j.job.Args())
+	args, inputs := j.job.Args(), ""
+	if s.Cluster != nil && !j.job.OnDriver {
+		args, inputs = argv.MoveInputs(args)
+	}
+	words := s.Submit(args)
 	if j.job.OnDriver {
-		words = LocalCommand(s.Self, j.job.Args())
+		words = LocalCommand(s.Self, args)
 	}
 	start := slices.Index(words, "-D")
 	lines := []string{quote(words[:start]...)}
+	if inputs != "" { // A subshell gives the file a trap of its own.
+		s.Add(`(inputs=$(mktemp); trap 'rm -f "$inputs"' EXIT`)
+		s.Add(`cat >"$inputs"` + hereDocument(inputs))
+		defer s.Add(")")
+		lines = append(lines, `-conf "$inputs"`)
+	}
 	for pair := range slices.Chunk(words[start:], 2) {
 		lines = append(lines, quote(pair...))
 	}
