@@ -36,9 +36,9 @@ func (s sides) args(t *testing.T, kind job.JoinType, more ...string) []string {
 	return slices.Concat([]string{s.left.write(t), s.right.write(t), "--on", "key", "--type", string(kind)}, more)
 }
 
-func (s sides) shuffle(t *testing.T, kind job.JoinType, more ...string) joinPlan {
+func (s sides) shuffle(t *testing.T, kind job.JoinType) joinPlan {
 	t.Helper()
-	return planJoin(t, s.args(t, kind, append(more, "--strategy", "shuffle", "--reducers", "6", "--split-size", "8k")...)...)
+	return planJoin(t, s.args(t, kind, "--strategy", "shuffle", "--reducers", "6", "--split-size", "8k")...)
 }
 
 // rows returns the right ones.
