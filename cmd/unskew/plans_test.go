@@ -31,7 +31,7 @@ func TestBigPlansGiveTheReferenceRows(t *testing.T) {
 	tried := map[string]int{}
 	for seed := uint64(0); tried["1 1 3"]+tried["2 2 3"] < 2*jobsOfEachPlan; seed++ {
 		asked, want := oracle.New(t, seed), "1 1 3"
-		if slices.ContainsFunc(asked.Flags, func(flag string) bool { return strings.HasPrefix(flag, "distinct:") }) {
+		if !asked.Query.Combines() {
 			want = "2 2 3"
 		}
 		if asked.Want == "" || tried[want] == jobsOfEachPlan {
