@@ -59,9 +59,9 @@ func NewJoin(t testing.TB, seed uint64, kind job.JoinType, bulk int) Join {
 		j.addBulk(bulk)
 	}
 	j.describe()
-	for _, s := range j.sides {
+	for from, s := range j.sides {
 		j.Sides = append(j.Sides, s.store(t, j.rng, s.records))
-		j.Decoys = append(j.Decoys, s.store(t, j.rng, s.distort(j.rng)))
+		j.Decoys = append(j.Decoys, s.store(t, j.rng, j.distort(job.Side(from))))
 	}
 	pairs := j.nestedLoop()
 	for range pickOne(j.rng, 0, 0, 0, 1, 1, 2) {
@@ -185,10 +185,21 @@ func (s side) store(t testing.TB, rng *rand.Rand, records []row) string {
 	return dir
 }
 
-// distort returns a few of the records, some of them many times.
-func (s side) distort(rng *rand.Rand) (records []row) {
-	for range min(len(s.records), pickOne(rng, 1, 5, 60)) {
-		records = append(records, slices.Repeat([]row{pickOne(rng, s.records...)}, pickOne(rng, 1, 1, 10, 300))...)
+// distort returns a few of a side's records, some of them many times. It favours rare keys
+// that have partners, since splitting those leaves shares empty.
+func (j *joining) distort(from job.Side) (records []row) {
+	own, unused := j.sides[from].records, map[[2]string]bool{}
+	for _, r := range j.sides[from.Other()].records {
+		unused[j.keyOf(&r)] = true
+	}
+	var choices []row
+	for i, r := range own {
+		if unused[j.keyOf(&r)] || i < 2 {
+			choices, unused[j.keyOf(&r)] = append(choices, r), false
+		}
+	}
+	for range min(len(choices), pickOne(j.rng, 2, 5, 20)) {
+		records = append(records, slices.Repeat([]row{pickOne(j.rng, choices...)}, pickOne(j.rng, 1, 10, 300))...)
 	}
 	return records
 }
