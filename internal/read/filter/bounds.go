@@ -41,7 +41,7 @@ func (b Bounds) RuleOut(f job.Filter, stored job.Field, source job.Source) bool 
 	}
 	spec := &record.Spec{Source: source}
 	low, high, order := b.Low, b.High, b.Order
-	if order == Times && !(hasPlainYear(low) && hasPlainYear(high)) {
+	if order == Times && (!hasPlainYear(low) || !hasPlainYear(high)) {
 		return false
 	}
 	_, isNumber := numberIn(f.Value, source.DecimalMark)

@@ -95,7 +95,8 @@ func (c *columnReader) readPlain(b *record.Batch, count int) (err error) {
 		c.plain = c.plain[size:]
 		return nil
 	}
-	fields, controls := b.Columns[c.place], false
+	var controls bool
+	fields := b.Columns[c.place]
 	b.Data, c.plain, controls, err = c.speller.spell(t, b.Data, fields[:count], c.plain)
 	b.Controls = b.Controls || controls
 	spread(fields, count, c.present, scan.Span{})

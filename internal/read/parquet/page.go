@@ -14,6 +14,9 @@ const (
 	maxPage     = 1 << 30
 )
 
+// oldDictionary is how pages of the first version name a dictionary's encodings.
+const oldDictionary = format.PlainDictionary //nolint:staticcheck // most writers still use it
+
 // A pageReader goes through the pages of a chunk.
 type pageReader struct {
 	field  *field
@@ -122,7 +125,7 @@ func (r *pageReader) decompress(buffer *[]byte, stored []byte, size int) ([]byte
 
 func (r *pageReader) openDictionary() error {
 	header := r.header.DictionaryPageHeader.V
-	if r.dictionary != nil || header.Encoding != format.Plain && header.Encoding != format.PlainDictionary {
+	if r.dictionary != nil || header.Encoding != format.Plain && header.Encoding != oldDictionary {
 		return damagef("it has a second dictionary, or one that is not plain")
 	}
 	values, err := r.takeStored()
@@ -197,7 +200,7 @@ func (r *pageReader) openValues(encoding format.Encoding, values []byte) (err er
 	isBoolean := r.field.physical == format.Boolean
 	switch {
 	case len(values) == 0: // all are null
-	case encoding == format.PlainDictionary || encoding == format.RLEDictionary:
+	case encoding == oldDictionary || encoding == format.RLEDictionary:
 		if r.dictionary == nil || values[0] > 32 {
 			return damagef("a page has no dictionary, or indexes of %d bits", values[0])
 		}
