@@ -95,7 +95,7 @@ func (c *Client) follow(ctx context.Context, args []string, hear func(line strin
 	}
 	defer os.RemoveAll(scratch)
 	if strings.ContainsAny(scratch, " \t\n") {
-		return fmt.Errorf("Java would split %q into words; set TMPDIR to a path without spaces", scratch)
+		return fmt.Errorf("the JVM would split %q into words; set TMPDIR to a path without spaces", scratch)
 	}
 	logging := filepath.Join(scratch, "log4j.properties")
 	if err := os.WriteFile(logging, []byte(clientLogging), 0o600); err != nil {

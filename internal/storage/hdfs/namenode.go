@@ -82,7 +82,7 @@ func (l *link) checkLimit() error {
 		l.dials, l.gaveUp = 0, time.Now()
 	}
 	if time.Since(l.gaveUp) < clientShuns {
-		return fmt.Errorf("%s for %v (%v); check that HDFS is running, and a ticket with klist", noAnswer, l.limit, l.cause)
+		return fmt.Errorf("%s for %v (%s); check that HDFS is running, and a ticket with klist", noAnswer, l.limit, l.cause.Error())
 	}
 	return nil
 }
