@@ -8,7 +8,7 @@ GOLANGCI_LINT ?= go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v
 
 export PATH := $(CURDIR)/bin:$(PATH)
 
-.PHONY: build run demo test test-hadoop lint bench bench-hadoop linux-stages install dist clean
+.PHONY: build run demo test test-hadoop test-nodes lint bench bench-hadoop linux-stages install dist clean
 
 build:
 	@$(BUILD) -o bin/ ./cmd/...
@@ -31,6 +31,11 @@ test-hadoop:
 	go mod download
 	scripts/with-cluster.sh go test -tags hadoop -p 1 -count 1 -timeout 60m $(TESTFLAGS) \
 		$$(grep -rl --include '*_test.go' '^//go:build hadoop' . | xargs -n 1 dirname | sort -u)
+
+# The hardest cluster, for the tests that need it and those that parse what Hadoop prints.
+test-nodes:
+	UNSKEW_HADOOP_VERSION=3.4.2 UNSKEW_CLUSTER_NODES=3 UNSKEW_CLUSTER_SETTINGS=production \
+		$(MAKE) test-hadoop TESTFLAGS="-run 'ThreeNodes|AFailureOnYARN|ASignalEnds' $(TESTFLAGS)"
 
 # The linter's cache is this checkout's own: a shared one replays findings under another checkout's paths.
 lint:

@@ -15,6 +15,7 @@ usage() {
 		  status   show the daemons; exit 0 only if a job can run
 		  env      print the settings that point a shell at the cluster
 		  down     stop the daemons and their tasks; HDFS keeps its files
+		  kill N   end node N's daemons and tasks at once; up starts them again
 
 		Environment:
 		  UNSKEW_HADOOP_VERSION    3.2.4 (default) or 3.4.2
@@ -260,14 +261,28 @@ family() {
 
 alive() { ps -o stat= -p "$1" | grep -qv '^ *Z'; }
 
+# Frozen, a daemon starts no more tasks, which would outlive it.
+kill_family() {
+	kill -STOP "$1"
+	family "$1" | xargs kill -KILL 2>/dev/null || true
+}
+
+kill_node() {
+	local daemon pid
+	[[ $1 == [1-$nodes] ]] || die "the cluster has no node $1"
+	for daemon in "nodemanager${1#1}" "datanode${1#1}"; do
+		pid=$(pid_of "$daemon") || die "the $daemon is not running"
+		kill_family "$pid"
+	done
+}
+
 down() {
 	local daemon pid pids=() deadline=$((SECONDS + 10))
 	for daemon in "${daemons[@]}"; do
 		if pid=$(pid_of "$daemon"); then
-			# YARN keeps nothing worth an orderly end, and its tasks would outlive it. Frozen, it starts no more.
+			# YARN keeps nothing worth an orderly end.
 			if [[ $daemon == *manager* ]]; then
-				kill -STOP "$pid"
-				family "$pid" | xargs kill -KILL 2>/dev/null || true
+				kill_family "$pid"
 			else
 				kill "$pid"
 			fi
@@ -284,13 +299,14 @@ down() {
 }
 
 command=${1:-}
-(($# == 1)) || command=
+(($# == 1)) && [[ $1 != kill ]] || [[ $# == 2 && $1 == kill ]] || command=
 case $command in
 install) install ;;
 up | status | down)
 	need ps "install procps"
 	"$command"
 	;;
+kill) kill_node "$2" ;;
 env) print_env ;;
 -h | --help | help) usage ;;
 *) usage >&2 && exit 2 ;;

@@ -35,6 +35,8 @@ var (
 	tuned    = java("tuned Java", "tuned")
 	stock    = java("stock Java", "stock")
 	textbook = java("textbook Java", "textbook")
+
+	sparkCount = spark(`count "$IN"`)
 )
 
 // ownJob is a Streaming job whose Python reducer takes a minute on the hot key of $IN.
@@ -52,6 +54,7 @@ var races = []race.Race{
 	on("hadoop/zipf-10m", "zipf-10m.txt", engine, []race.Side{tuned, stock}, race.FasterThan(tuned, 1)),
 	on("direct/classic-100m", "classic-100m.txt", direct, []race.Side{tuned, stock}, race.FasterThan(stock, 20)),
 	on("own/slow-reducer", "classic-1m.txt", split, []race.Side{plain}, race.Faster(1.5)),
+	on("spark/classic-100m", "classic-100m.txt", engine, []race.Side{tuned, sparkCount}, race.FasterThan(tuned, 2), race.FasterThan(sparkCount, 2)),
 	leftJoin("spark/left-join", "", "broadcast").Aiming(4, 2.5),
 	leftJoin("spark/left-join-shuffle", " --strategy shuffle", "shuffle_hash").Aiming(2, 1.5),
 	median().Aiming(2, 1.5),

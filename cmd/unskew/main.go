@@ -5,13 +5,17 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"unskew/internal/cli/command"
+	"unskew/internal/hadoop/yarn"
 	"unskew/internal/read/input"
 	"unskew/internal/read/parquet"
+	"unskew/internal/storage/files"
+	"unskew/internal/storage/foreign"
 	"unskew/internal/storage/hdfs"
 )
 
 func main() {
 	hdfs.Register()
+	files.RegisterForeign(foreign.FileSystem(yarn.FindHadoop))
 	input.RegisterParquet(parquet.Open)
 	command.Main(&cli.App{
 		Name:      "unskew",

@@ -85,7 +85,7 @@ func checkPlan(t *testing.T, asked job.Job, extend func(*plan.Plan), want string
 			}
 			stdout.Reset()
 		}
-		runner, err := engine.Local(strings.TrimSpace(shell(t, "command -v unskew")), 2)
+		runner, err := engine.Local(strings.TrimSpace(shell(t, "command -v unskew")), 2, "")
 		if err != nil {
 			t.Fatal(err)
 		}

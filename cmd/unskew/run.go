@@ -78,9 +78,9 @@ func newRunner(ctx context.Context, run *engine.Run) (engine.Runner, error) {
 		return nil, err
 	}
 	if run.Engine == job.Local {
-		return engine.Local(self, run.Inputs[0].Reading.Threads)
+		return engine.Local(self, run.Inputs[0].Reading.Threads, run.ScratchDir)
 	}
-	return engine.Hadoop(ctx, self, run.Arch)
+	return engine.Hadoop(ctx, self, run.Arch, run.ScratchDir)
 }
 
 // checkRun refuses flags that the job's key, engine or programs cannot obey.

@@ -1,8 +1,10 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 
 	"github.com/urfave/cli/v2"
@@ -32,12 +34,23 @@ func mapRanges(c *cli.Context) error {
 	return nil
 }
 
+// readRanges returns those of this task, which are on standard input unless the job has shipped them all.
 func readRanges() ([]plan.Ranges, error) {
-	text, err := io.ReadAll(os.Stdin)
+	text, err := os.ReadFile(plan.RangesFile)
+	shipped := !errors.Is(err, fs.ErrNotExist)
+	if !shipped {
+		text, err = io.ReadAll(os.Stdin)
+	}
 	if err != nil {
 		return nil, err
 	}
-	return plan.DecodeRanges(text)
+	all, err := plan.DecodeRanges(text)
+	if err != nil || !shipped {
+		return all, err
+	}
+	split := task.Origin()
+	own, err := plan.OwnRanges(all, split.File, split.Start, task.SplitLength())
+	return []plan.Ranges{own}, err
 }
 
 // writeTaskPart has write make the part of this task, which Hadoop keeps if the attempt succeeds.

@@ -32,6 +32,9 @@ nodes=${UNSKEW_CLUSTER_NODES:-1}
 if [ "$nodes" -gt 1 ]; then
 	# Each node has room for one container, so three hold a master and two tasks, as one node does.
 	add yarn yarn.nodemanager.resource.memory-mb=1536
+	# A node that is killed is given up after seconds, and not after ten minutes.
+	add yarn yarn.nm.liveness-monitor.expiry-interval-ms=9000 \
+		yarn.client.nodemanager-connect.max-wait-ms=1000 yarn.client.nodemanager-connect.retry-interval-ms=500
 	add hdfs "dfs.namenode.safemode.min.datanodes=$nodes"
 fi
 if [ "${UNSKEW_CLUSTER_SETTINGS:-}" = production ]; then

@@ -53,7 +53,7 @@ func TestEveryFieldComesBackThroughItsFlag(t *testing.T) {
 		`--mapper m --combiner c --merge NONE --replicate a --replicate b --no-check --verbose --cmdenv A=1 -D a=b -D stream.map.output.field.separator=.
 			-D stream.reduce.input.field.separator=, -D stream.num.map.output.key.fields=3 -D map.output.key.field.separator=. -D num.key.fields.for.partition=2 -D mapred.partitioner.class=` + fieldPartitioner + `
 			-D mapred.text.key.comparator.options=-k3nr -D mapred.output.key.comparator.class=` + newFieldComparator,
-		`--dry-run --reducers 3 --split-size 1001 --no-combine --hot= --hot 5 --salts 2`,
+		`--dry-run --reducers 3 --split-size 1001 --feed RANGES --scratch room --no-combine --hot= --hot 5 --salts 2`,
 		`--output-format csv --no-apostrophes --top 2 --per 2 --name k --name n -o out --overwrite --stats -`,
 		`--on id --on match(a,=)=b --type FULL --select a --select right.2 --right-format tsv --right-delimiter ; --right-header --strategy shuffle`,
 		`--on 1 --right-no-header --key 1`,

@@ -73,6 +73,8 @@ type Streaming struct {
 	DryRun     bool
 	Reducers   int
 	SplitSize  int64
+	Feed       Feed   // empty: the plan chooses
+	ScratchDir string // in which to make the directory for temporary files
 	NoCombine  bool
 	Hot        []string
 	Salts      int
@@ -87,6 +89,15 @@ type Process struct {
 	Quiet   bool
 }
 
+// A Feed is how mappers get their input.
+type Feed string
+
+// The feeds.
+const (
+	FeedLines  Feed = "lines"  // from Hadoop's line reader
+	FeedRanges Feed = "ranges" // they read it themselves
+)
+
 // validate reports a contradiction among the flags that made j.
 func (j Job) validate() error {
 	switch {
@@ -94,6 +105,12 @@ func (j Job) validate() error {
 		return fmt.Errorf("--engine %q is unknown; use direct, local or hadoop", j.Engine)
 	case !slices.Contains([]string{"", "amd64", "arm64"}, j.Arch):
 		return fmt.Errorf("--arch %q is unknown; use amd64 or arm64", j.Arch)
+	case !slices.Contains([]Feed{"", FeedLines, FeedRanges}, j.Feed):
+		return fmt.Errorf("--feed %q is unknown; use lines or ranges", j.Feed)
+	case j.Feed == FeedRanges && j.Programs.Mapper != "":
+		return errors.New("--feed ranges does not apply with --mapper, which reads lines; drop it")
+	case j.Feed == FeedLines && j.IsJoin():
+		return errors.New("--feed lines does not apply to a join, whose mappers read their own ranges; drop it")
 	case j.Salts > 0 && j.Hot == nil:
 		return errors.New("--salts needs --hot KEY; without both, hot keys are found and salts are aimed")
 	case j.DryRun && j.Output.Stats != "":

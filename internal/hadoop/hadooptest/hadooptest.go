@@ -65,3 +65,22 @@ func fsShell(t testing.TB, stdin string, args ...string) string {
 	}
 	return string(out)
 }
+
+// NeedThreeNodes skips the test on a smaller cluster.
+func NeedThreeNodes(t testing.TB) {
+	t.Helper()
+	needSetting(t, "UNSKEW_CLUSTER_NODES", "3")
+}
+
+// NeedProduction skips the test unless tasks are tried again, and speculatively.
+func NeedProduction(t testing.TB) {
+	t.Helper()
+	needSetting(t, "UNSKEW_CLUSTER_SETTINGS", "production")
+}
+
+func needSetting(t testing.TB, name, value string) {
+	t.Helper()
+	if os.Getenv(name) != value {
+		t.Skipf("SKIPPED: this needs a cluster with %s=%s, as make test-nodes starts", name, value)
+	}
+}

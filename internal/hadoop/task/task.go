@@ -62,6 +62,12 @@ func Origin() input.Origin {
 	return input.Origin{File: setting("mapreduce.map.input.file"), Start: start}
 }
 
+// SplitLength returns that of the split that Origin starts.
+func SplitLength() int64 {
+	length, _ := strconv.ParseInt(setting("mapreduce.map.input.length"), 10, 64) // Outside a task it is 0.
+	return length
+}
+
 // CheckShuffle names a setting under which salts would not go where they are aimed.
 func CheckShuffle() error {
 	for _, known := range []struct {

@@ -29,7 +29,7 @@ type Client struct {
 
 // Find locates Hadoop and reads its configuration, without starting a JVM.
 func Find() (*Client, error) {
-	hadoop, err := findHadoop()
+	hadoop, err := FindHadoop()
 	if err != nil {
 		return nil, err
 	}
@@ -50,7 +50,8 @@ func Find() (*Client, error) {
 	return c, nil
 }
 
-func findHadoop() (string, error) {
+// FindHadoop returns the path of the hadoop command.
+func FindHadoop() (string, error) {
 	path, err := exec.LookPath("hadoop")
 	if home := os.Getenv("HADOOP_HOME"); err != nil && home != "" {
 		path, err = exec.LookPath(filepath.Join(home, "bin", "hadoop"))

@@ -64,7 +64,7 @@ const smallTable = 64 << 10
 // is asked for a whole file sends megabytes ahead, which for Parquet would be wasted.
 func startsAsParquet(file files.File) (bool, error) {
 	format, _ := layout.Suffixes(file.Path)
-	if files.IsLocal(file.Path) || file.Size <= smallTable || format != "" {
+	if files.IsLocal(file.Path) || file.Foreign || file.Size <= smallTable || format != "" {
 		return false, nil
 	}
 	stream, err := file.OpenRange(0, int64(len(parquetStart)))
@@ -84,6 +84,8 @@ func (r *Reading) openParquet(file files.File, s *source, whole io.Reader) error
 		return fmt.Errorf("%s: %w", name, ErrNoLines)
 	case parquetReaders == nil || r.Origin.File != "" && file.Path == files.Stdin:
 		return errInStage(name)
+	case file.Foreign:
+		return fmt.Errorf("%s: Parquet cannot be read from storage that only Hadoop can open; %s", name, files.ForeignCure)
 	case r.Spec.Format != "" && r.Spec.Format != job.Parquet:
 		return fmt.Errorf("%s: this is a Parquet file; drop --format %s", name, r.Spec.Format)
 	}

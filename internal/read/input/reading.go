@@ -106,6 +106,8 @@ func (r lineReader) explain(err error) error {
 	switch {
 	case errors.Is(err, lines.ErrTooWide):
 		return &message.Fault{Cause: fmt.Sprintf("the row has more than the limit of %d fields", lines.MaxFields), Cure: "check that the file is a table with line breaks"}
+	case errors.Is(err, lines.ErrCutInRow):
+		return &message.Fault{Cause: err.Error() + ", at or after this line", Cure: "check that its quote is closed"}
 	case errors.Is(err, lines.ErrEscapedQuote):
 		return &message.Fault{Cause: err.Error(), Cure: delimited.BackslashCure}
 	case errors.Is(err, lines.ErrOpenQuote) && r.Origin.File != "":

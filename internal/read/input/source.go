@@ -24,14 +24,15 @@ import (
 
 // A Description is what the start of a file tells about it.
 type Description struct {
-	Layout *layout.Layout
-	Codec  string // the suffix of its compression format, whatever its name; "" if it has none
-	UTF16  bool
-	Rows   int64 // known only for Parquet
+	Layout  *layout.Layout
+	Codec   string // the suffix of its compression format, whatever its name; "" if it has none
+	UTF16   bool
+	Foreign bool  // only Hadoop can open it
+	Rows    int64 // known only for Parquet
 }
 
 // Seekable reports whether the file's records can be read from any offset.
-func (d Description) Seekable() bool { return d.Codec == "" && !d.UTF16 }
+func (d Description) Seekable() bool { return d.Codec == "" && !d.UTF16 && !d.Foreign }
 
 // IsParquet is false for a stream that has not been described.
 func (d Description) IsParquet() bool { return d.Layout != nil && d.Layout.Format == job.Parquet }
@@ -76,6 +77,7 @@ func (r *Reading) open(split Split) (*source, error) {
 	}
 	if split.Layout != nil {
 		options.Start, options.End = split.Start-s.Layout.Body, split.End-s.Layout.Body
+		options.EndsAtRow = s.Layout.Quoted && split.End < split.File.Size
 	}
 	s.lines = lines.NewReader(s.stream, options)
 	return s, nil
@@ -84,7 +86,7 @@ func (r *Reading) open(split Split) (*source, error) {
 // openStream returns a source whose stream stands at the split's start or, in a
 // whole file, at its first record.
 func (r *Reading) openStream(split Split) (*source, error) {
-	s := &source{Description: Description{Layout: split.Layout}}
+	s := &source{Description: Description{Layout: split.Layout, Foreign: split.File.Foreign}}
 	err := r.start(split, s)
 	if err == nil {
 		err = r.Survey.add(split.File, r.name(split), s.Layout)

@@ -6,11 +6,11 @@
 package input
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
 	"unskew/internal/read/layout"
-	"unskew/internal/read/lines"
 	"unskew/internal/storage/files"
 )
 
@@ -58,6 +58,8 @@ type Cut struct {
 	// CSV says to cut CSV and Parquet files too, which threads can share whole. For CSV that
 	// costs a pass, since only the bytes before a line break tell whether it is inside quotes.
 	CSV bool
+	// Peek saves that pass by a look at each cut, which fails the job if it lands in a huge quoted field.
+	Peek bool
 }
 
 // Plan cuts files into splits. Streams, compressed files and UTF-16 stay whole.
@@ -91,25 +93,19 @@ func (r *Reading) planFile(ctx context.Context, file files.File, cut Cut) ([]Spl
 	if source.table != nil {
 		return cutRowGroups(file, source.table.RowGroups(), size), nil
 	}
-	starts := []int64{layout.Body}
-	if layout.Quoted {
-		// A line that cannot be read stays in the last split, which reports it.
-		_ = lines.Each(source.stream, layout.Lines(), func(block *lines.Block) error {
-			for _, line := range block.Lines {
-				if end := layout.Body + block.Offset + int64(line.End); end >= starts[len(starts)-1]+size && end+1 < file.Size {
-					starts = append(starts, end)
-				}
-			}
-			return ctx.Err()
-		})
-	} else {
-		for start := layout.Body + size; start+size/10 < file.Size; start += size {
-			starts = append(starts, start)
-		}
+	var cuts []int64
+	switch {
+	case layout.Quoted && cut.Peek:
+		cuts, err = PeekRowEnds(ctx, file, layout, evenCuts(layout.Body, file.Size, size))
+	case layout.Quoted:
+		cuts = scanRowEnds(ctx, source, file.Size, size)
+	default:
+		cuts = evenCuts(layout.Body, file.Size, size)
 	}
+	starts := append([]int64{layout.Body}, cuts...)
 	splits := make([]Split, len(starts))
-	for i, end := range append(starts[1:len(starts):len(starts)], file.Size) {
+	for i, end := range append(cuts, file.Size) {
 		splits[i] = Split{File: file, Start: starts[i], End: end, Layout: layout}
 	}
-	return splits, context.Cause(ctx)
+	return splits, cmp.Or(err, context.Cause(ctx))
 }

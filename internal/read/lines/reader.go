@@ -29,6 +29,8 @@ var (
 	ErrOpenQuote = errors.New("a quoted field is never closed")
 	// ErrEscapedQuote is an ErrOpenQuote in a field that holds \".
 	ErrEscapedQuote = fmt.Errorf("%w", ErrOpenQuote)
+	// ErrCutInRow is for Options.EndsAtRow.
+	ErrCutInRow = errors.New("the file was cut for its tasks inside a quoted field")
 )
 
 // MaxFields is the most that a row of a table may have.
@@ -40,6 +42,7 @@ type Options struct {
 	// positive, that at which the split ends. The split owns the lines whose
 	// first byte p has Start < p ≤ End, and the file's first line if Start is 0.
 	Start, End int64
+	EndsAtRow  bool // End is taken for a row's end by the next split, so it must be one
 
 	Dialect
 	Stored    bool // the stream is a file's own bytes, so that reads are quick
@@ -249,7 +252,11 @@ func (r *Reader) wholeLines(b *Block) (int, error) {
 	}
 	size := b.Ends.Last() + 1
 	if end := r.opt.End - r.offset; end < int64(size) {
-		size = b.after(b.Ends.Next(int(end)))
+		last := b.Ends.Next(int(end))
+		if r.opt.EndsAtRow && last != int(end) {
+			return 0, ErrCutInRow
+		}
+		size = b.after(last)
 	}
 	if r.opt.Separator == 0 {
 		return size, nil

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"slices"
@@ -166,6 +167,9 @@ func (d *Driver) Submit(ctx context.Context, job plan.Job) (map[string]int64, er
 	result, err := runner.run(ctx, d, job)
 	if err == nil && job.Reports {
 		result.ReducerRecords, err = job.Loads()
+	}
+	if err != nil && job.Peeked && ctx.Err() == nil {
+		return nil, fmt.Errorf("%w; %s", err, plan.PeekCure)
 	}
 	if err != nil {
 		return nil, err

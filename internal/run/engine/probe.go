@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"sync"
 
@@ -12,6 +13,7 @@ import (
 	"unskew/internal/read/lines"
 	"unskew/internal/read/record"
 	"unskew/internal/run/plan"
+	"unskew/internal/storage/codec"
 	"unskew/internal/storage/files"
 )
 
@@ -27,12 +29,12 @@ func nearest(in *plan.Input) files.File {
 	return in.Source
 }
 
-func (p probe) Cut(source *plan.Source, size int64) ([]input.Split, error) {
+func (p probe) Cut(source *plan.Source, cut input.Cut) ([]input.Split, error) {
 	list, forTasks := make([]files.File, len(source.Inputs)), map[string]files.File{}
 	for i, in := range source.Inputs {
 		list[i], forTasks[nearest(in).Path] = nearest(in), in.File
 	}
-	splits, err := source.Reading.Plan(p.ctx, list, input.Cut{Size: size, CSV: true})
+	splits, err := source.Reading.Plan(p.ctx, list, cut)
 	for i := range splits {
 		splits[i].File = forTasks[splits[i].File.Path]
 	}
@@ -45,11 +47,31 @@ func (d *Driver) describe(ctx context.Context, in Input) ([]input.Description, e
 		in.Reading.Spec = nil // the user's mapper finds the fields
 		return in.Reading.Describe(ctx, in.Files)
 	}
-	descriptions, err := in.Reading.Describe(ctx, in.Files)
+	descriptions, err := describeFiles(ctx, in)
 	if err != nil {
 		return nil, err
 	}
 	return descriptions, tryReading(ctx, in.Reading, in.Files)
+}
+
+// mostForeign is how many files are opened through Hadoop, since each takes the start of a JVM.
+const mostForeign = 16
+
+// describeFiles takes the foreign files past those for like the first. The user must then have named their
+// format, and saltmapper refuses a split that is not what its name says.
+func describeFiles(ctx context.Context, in Input) ([]input.Description, error) {
+	isOpen := func(file files.File) bool { return !file.Foreign }
+	if len(in.Files) <= mostForeign || slices.ContainsFunc(in.Files, isOpen) {
+		return in.Reading.Describe(ctx, in.Files)
+	}
+	if in.Reading.Spec.Format == "" {
+		return nil, fmt.Errorf("it would take long to look into each of %d files through Hadoop; name their format with --format", len(in.Files))
+	}
+	descriptions, err := in.Reading.Describe(ctx, in.Files[:mostForeign])
+	for _, file := range in.Files[mostForeign:] {
+		descriptions = append(descriptions, input.Description{Layout: descriptions[0].Layout, Codec: codec.Suffix(file.Path), Foreign: true})
+	}
+	return descriptions, err
 }
 
 // describeStreams reads the size and the start of each stream, once it has been copied.

@@ -34,13 +34,22 @@ func CheckStage(program string) error {
 
 func scratchName() string { return "unskew-" + strings.ToLower(rand.Text()[:12]) }
 
-// Local returns the runner of the local engine, for that many tasks at once. Self is the path of unskew.
-func Local(self string, slots int) (Runner, error) {
-	if strings.ContainsAny(os.TempDir(), ",{}") {
-		return nil, fmt.Errorf("a Streaming job cannot name files in %s; set TMPDIR to a path without commas or braces", os.TempDir())
+// Local returns the runner of the local engine, for that many tasks at once. Self is the path of
+// unskew, and scratch the place for temporary files if the user has named one.
+func Local(self string, slots int, scratch string) (Runner, error) {
+	if dir := cmp.Or(scratch, os.TempDir()); !files.IsLocal(dir) || strings.ContainsAny(dir, ",{}") {
+		return nil, fmt.Errorf("the local engine cannot keep its temporary files in %s; set TMPDIR or --scratch to a local path without commas or braces", dir)
+	}
+	var env []string
+	if scratch != "" { // The runner and its tasks have temporary files of their own.
+		dir, err := filepath.Abs(files.Parse(scratch).Path)
+		if err := cmp.Or(err, os.Setenv("TMPDIR", dir)); err != nil {
+			return nil, err
+		}
+		env = []string{"env", "TMPDIR=" + dir}
 	}
 	return localRunner{plan.Site{
-		Submit: func(args []string) []string { return plan.LocalCommand(self, args) },
+		Submit: func(args []string) []string { return slices.Concat(env, plan.LocalCommand(self, args)) },
 		Slots:  slots, Scratch: filepath.Join(os.TempDir(), scratchName()), StagesDir: filepath.Dir(self), Self: self,
 	}}, nil
 }
@@ -75,8 +84,8 @@ func (localRunner) run(ctx context.Context, d *Driver, job plan.Job) (JobStats, 
 }
 
 // Hadoop returns the runner for the cluster of Hadoop's configuration. Arch is
-// the GOARCH of its nodes, or empty if the user has not said.
-func Hadoop(ctx context.Context, self, arch string) (Runner, error) {
+// the GOARCH of its nodes, or empty if the user has not said. Scratch is as for Local.
+func Hadoop(ctx context.Context, self, arch, scratch string) (Runner, error) {
 	programs, err := linuxPrograms(filepath.Dir(self), arch)
 	if err != nil {
 		return nil, err
@@ -86,12 +95,16 @@ func Hadoop(ctx context.Context, self, arch string) (Runner, error) {
 		return nil, err
 	}
 	cluster := client.Cluster(ctx)
-	if files.Parse(cluster.FS).Scheme != "hdfs" {
-		return nil, fmt.Errorf("the cluster's fs.defaultFS is %s, but this engine keeps its temporary files on HDFS; point HADOOP_CONF_DIR at a configuration that has it", cluster.FS)
+	if scratch = cmp.Or(scratch, cluster.Home); files.Parse(scratch).Scheme != "hdfs" || files.IsForeign(scratch) || strings.ContainsAny(scratch, ",{}") {
+		return nil, fmt.Errorf("the hadoop engine cannot keep its temporary files in %s; give --scratch a replicated directory on HDFS "+
+			"with no commas or braces, such as hdfs://namenode/tmp", scratch)
+	}
+	if uri := files.Parse(scratch); uri.Host == "" { // Hadoop's -files needs one
+		scratch = cluster.FS + uri.Path
 	}
 	return hadoopRunner{client, plan.Site{
 		Cluster: &plan.Cluster{DataNodes: cluster.DataNodes, LightJVM: yarn.LightJVM}, Config: client.Config, Submit: client.Command,
-		Slots: cluster.Slots, Scratch: files.Join(cluster.Home, "."+scratchName()), StagesDir: programs, Self: self,
+		Slots: cluster.Slots, Scratch: files.Join(scratch, "."+scratchName()), StagesDir: programs, Self: self,
 	}}, nil
 }
 

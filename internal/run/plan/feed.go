@@ -8,15 +8,13 @@ import (
 
 	"unskew/internal/job"
 	"unskew/internal/read/input"
-	"unskew/internal/read/layout"
 	"unskew/internal/storage/files"
-	"unskew/internal/storage/hive"
 )
 
 // A Probe looks into the inputs, for the plans that depend on their content.
 type Probe interface {
 	// Cut returns exact splits of the files that tasks read.
-	Cut(source *Source, size int64) ([]input.Split, error)
+	Cut(source *Source, cut input.Cut) ([]input.Split, error)
 	// FindFields reports whether some JSON record has each of the job's fields.
 	// It fails if it has read all the records, and one field is in none.
 	FindFields(source *Source) (bool, error)
@@ -24,23 +22,30 @@ type Probe interface {
 
 const maxTasks = 100_000
 
+// PeekCure is for a failure of a Job that is Peeked. A task that starts inside a quoted field may report any fault.
+const PeekCure = "if the CSV has quoted fields of over 1 MiB, have it read before it is cut, with -D " + bigInputProperty + "=SIZE above its size"
+
 // planInput gives the first job its input, and our mapper for that. It returns
 // the content of the file of ranges, if the job reads one.
 func (p *Plan) planInput(first *Job, probe Probe) (ranges string, err error) {
 	if err := p.checkSplitSize(); err != nil {
 		return "", err
 	}
+	lineSplit := p.splitSize(p.size(), 128<<20, 512<<20)
 	if p.Own != nil {
-		p.planLines(first)
+		p.planSplits(first, p.Inputs(), lineSplit)
 		p.shipNames(first)
 		return "", nil
 	}
 	if err := p.findFields(probe); err != nil {
 		return "", err
 	}
-	reason := p.whyRanges()
+	reason, err := p.whyRanges()
+	if err != nil {
+		return "", err
+	}
 	if reason == "" {
-		p.planLines(first)
+		p.planSplits(first, p.Inputs(), lineSplit)
 		first.Mapper = p.saltmapper()
 		return "", nil
 	}
@@ -66,37 +71,48 @@ func (r *Request) findFields(probe Probe) (err error) {
 }
 
 // planRanges gives each mapper ranges of one of some sources. The only source of a job that is no join is its left.
-func (r *Request) planRanges(first *Job, probe Probe, sides ...job.Side) (string, error) {
+func (p *Plan) planRanges(first *Job, probe Probe, sides ...job.Side) (string, error) {
 	least := int64(512 << 20)
-	if r.Joining != nil { // which takes several times as long as counting
+	if p.Joining != nil { // which takes several times as long as counting
 		least = 64 << 20
 	}
 	var total int64
 	for _, side := range sides {
-		total += r.Placed[side].size()
+		total += p.Placed[side].size()
 	}
-	size := r.splitSize(total, least, 4<<30)
+	size := p.splitSize(total, least, 4<<30)
 	var tasks []Ranges
+	var inputs []*Input
 	for _, side := range sides {
-		source := r.Placed[side]
-		splits, err := probe.Cut(source, size)
+		source := p.Placed[side]
+		splits, err := probe.Cut(source, input.Cut{Size: size, CSV: true, Peek: p.isBig()})
 		if err != nil {
 			return "", err
 		}
+		isCutCSV := func(split input.Split) bool { return split.Layout != nil && split.Layout.Quoted }
+		first.Peeked = first.Peeked || p.isBig() && slices.ContainsFunc(splits, isCutCSV)
+		inputs = append(inputs, source.Inputs...)
 		for _, share := range pack(splits, size) {
-			tasks = append(tasks, Ranges{Side: side, Flags: r.Sources[side].Values(), FieldsFound: source.Reading.FieldsFound, Splits: share})
+			tasks = append(tasks, Ranges{Side: side, Flags: p.Sources[side].Values(), FieldsFound: source.Reading.FieldsFound, Splits: share})
 		}
 	}
-	first.Inputs, first.Maps = []string{files.Pattern(r.rangesPath())}, len(tasks)
+	first.Maps = len(tasks)
+	if first.isPlaced = len(tasks) > len(sides) && p.canPlace(inputs); first.isPlaced {
+		p.because("YARN puts each mapper beside its blocks")
+		p.planSplits(first, inputs, size)
+		first.Files = append(first.Files, FileURI(p.rangesPath(), RangesFile))
+	} else {
+		first.Inputs = []string{files.Pattern(p.rangesPath())}
+	}
 	return encodeRanges(tasks...), nil
 }
 
 func (s Site) rangesPath() string { return files.Join(s.Scratch, "ranges") }
 
-// planLines has Hadoop's line reader feed the mappers.
-func (r *Request) planLines(job *Job) {
+// planSplits has Hadoop cut some inputs into splits of a size, with a mapper for each.
+func (r *Request) planSplits(job *Job, inputs []*Input, size int64) {
 	var stored, listed int64
-	for _, in := range r.Inputs() {
+	for _, in := range inputs {
 		job.Inputs = append(job.Inputs, files.Pattern(in.Path))
 		stored, listed = stored+max(in.Size, 0), listed+int64(len(in.Path))
 	}
@@ -107,7 +123,6 @@ func (r *Request) planLines(job *Job) {
 		job.set("stream.jobconf.truncate.limit", 32<<10)
 	}
 	// FileInputFormat takes the larger of the minimum and the input over the maps.
-	size := r.splitSize(r.size(), 128<<20, 512<<20)
 	job.set("mapreduce.input.fileinputformat.split.minsize", size)
 	job.set("mapreduce.job.maps", min(max(ceilDiv(stored, size), 1), math.MaxInt32))
 }
@@ -123,65 +138,6 @@ func (r *Request) splitSize(total, least, most int64) int64 {
 	}
 	slots := int64(r.Slots)
 	return max(ceilDiv(total, slots*max(ceilDiv(total, slots*most), 1)), least)
-}
-
-// More than manyFiles, of less than smallFile on average, are not worth a task each.
-const (
-	manyFiles = 16
-	smallFile = 32 << 20
-)
-
-// whyRanges returns the reason to hand the mappers ranges, or "" if there is none.
-func (r *Request) whyRanges() string {
-	inputs := r.Inputs()
-	some := func(is func(*Input) bool) bool { return slices.ContainsFunc(inputs, is) }
-	switch {
-	case len(inputs) == 0:
-		return "there is no input"
-	case some(func(in *Input) bool { return in.Layout == nil }):
-		return "a stream's format is not known before it is read"
-	case some((*Input).IsParquet):
-		return "Parquet is read by row groups"
-	case some(r.needsDirectories):
-		return "directories give some of the fields"
-	case some(func(in *Input) bool { return in.Layout.Quoted }):
-		return "CSV may have a header and quoted line breaks"
-	case some(func(in *Input) bool { return in.Layout.Above > 0 || in.Layout.Names != nil || in.Layout.Literal != nil }):
-		return "later splits cannot see a header"
-	case some(func(in *Input) bool { return in.Size > 0 && !in.Layout.ReadsLike(r.commonLayout()) }):
-		return "the files differ in format"
-	case some(func(in *Input) bool { return in.UTF16 }):
-		return "Hadoop cannot cut UTF-16 into lines"
-	case some(func(in *Input) bool { return !in.HadoopDecodes(in.Path) || in.Codec != "" && in.Codec != ".gz" }):
-		return "Hadoop may miss or lack the codec, or take a cut-off file for whole"
-	case some(func(in *Input) bool { return !r.canName(in.Path) }):
-		return "-input cannot name one of the files"
-	case some(func(in *Input) bool { return in.Unclosed }):
-		return "Hadoop's splits leave out the end of a file that is still being written"
-	case len(inputs) > max(2*r.Slots, manyFiles) && r.size()/int64(len(inputs)) < smallFile:
-		return "one task can then read many small files"
-	case r.Cluster != nil && !some(r.hasLocality):
-		return "that is faster and costs no locality here"
-	}
-	return ""
-}
-
-// needsDirectories reports whether a field has the name of a directory, in the path that the
-// user gave or in the one that Hadoop would give a mapper.
-func (r *Request) needsDirectories(in *Input) bool {
-	either := layout.Layout{Literal: in.Layout.Literal, Partition: (in.Partition + hive.Of(in.Path)).Columns()}
-	return either.Partition != nil && len(either.Given(r.Placed[0].Reading.Spec)) > 0
-}
-
-// commonLayout returns the layout of the first file that is not empty.
-func (r *Request) commonLayout() *layout.Layout {
-	inputs := r.Placed[0].Inputs
-	return inputs[max(0, slices.IndexFunc(inputs, func(in *Input) bool { return in.Size > 0 }))].Layout
-}
-
-// hasLocality reports whether some nodes are closer to a file than others, in a way worth keeping.
-func (r *Request) hasLocality(in *Input) bool {
-	return !in.IsCopy && (r.Cluster.DataNodes == 0 || in.Replication < r.Cluster.DataNodes)
 }
 
 // saltmapper returns the command for lines on standard input. It sees only its

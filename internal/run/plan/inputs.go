@@ -43,10 +43,10 @@ func (r *Request) Inputs() (all []*Input) {
 	return all
 }
 
-// readInPlace returns the files that tasks read where the user keeps them.
+// readInPlace returns the files that tasks read where the user keeps them, if a change to them can be seen.
 func (r *Request) readInPlace() (list []files.File) {
 	for _, in := range r.Inputs() {
-		if !in.IsCopy {
+		if !in.IsCopy && !in.File.Foreign {
 			list = append(list, in.File)
 		}
 	}
@@ -66,7 +66,7 @@ func (r *Request) Place(reading input.Reading, list []files.File, descriptions [
 		in.IsCopy = !r.canReach(in.Path) || in.IsStream() || in.Decompress || r.Own != nil && misread
 		if in.IsCopy {
 			in.Path = files.Join(r.Scratch, inputsDir, fmt.Sprintf("%07d%s", earlier+i, r.copySuffix(in)))
-			in.Identity = files.Identity{}
+			in.Identity, in.File.Foreign = files.Identity{}, false
 		}
 		source.Inputs = append(source.Inputs, in)
 	}

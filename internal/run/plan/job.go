@@ -22,11 +22,13 @@ type Job struct {
 	Env        []string // as -cmdenv takes them
 
 	Mapper, Reducer []string // as words
-	Maps            int      // how many lines of ranges it reads, if it does
+	Maps            int      // how many mappers read ranges, if they do
 	Reducers        int
 	Reports         bool // each reducer leaves one at ReportPath
+	Peeked          bool // its CSV was cut with no pass over it
 	OnDriver        bool // the local runner runs it, though the plan is for a cluster
 
+	isPlaced    bool // its ranges go with Hadoop's own splits; see OwnRanges
 	writesRows  bool // its parts become the output
 	writesParts bool // its last tasks do, and not Hadoop
 	hasSums     bool // its tasks count checksums
@@ -56,7 +58,9 @@ func (j Job) Args() (args []string) {
 	if len(j.Files) > 0 {
 		args = append(args, "-files", strings.Join(j.Files, ","))
 	}
-	if j.readsRanges() {
+	if j.isPlaced {
+		args = append(args, "-inputreader", idleReader)
+	} else if j.readsRanges() {
 		args = append(args, "-inputformat", "org.apache.hadoop.mapred.lib.NLineInputFormat")
 	}
 	for _, input := range j.Inputs {

@@ -44,10 +44,13 @@ func (p *Plan) completeJoin(probe Probe) (err error) {
 	if err := p.checkSplitSize(); err != nil {
 		return err
 	}
+	if reason := p.whyNotRanges(); reason != "" {
+		return fmt.Errorf("the mappers of a join read their own ranges, but %s; %s", reason, files.ForeignCure)
+	}
 	if err := p.findFields(probe); err != nil {
 		return err
 	}
-	run := JoinRun{Headers: p.Joining.Headers, HasHeader: p.Output.Dir != ""}
+	run := JoinRun{Headers: p.Joining.Headers, HasHeader: p.Output.Dir != "", Big: p.isBig()}
 	if run.Build, run.Broadcast, err = p.chooseStrategy(); err != nil {
 		return err
 	}

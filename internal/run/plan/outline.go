@@ -139,6 +139,9 @@ func (r *Request) memoryArgs() []string {
 // canWrite reports whether a job can write beside the user's directory.
 func (r *Request) canWrite() bool {
 	dir := r.Output.Dir
+	if r.Joining != nil && files.IsForeign(dir) { // its tasks write without Hadoop
+		return false
+	}
 	return dir != "" && (r.Cluster == nil || !files.IsLocal(dir) && r.canName(dir))
 }
 

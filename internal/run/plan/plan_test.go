@@ -66,10 +66,10 @@ func describe(t *testing.T, query job.Query, name string) []input.Description {
 	return []input.Description{{Layout: found, Codec: compression, UTF16: strings.Contains(name, "utf16")}}
 }
 
-func (evenProbe) Cut(source *Source, size int64) (splits []input.Split, _ error) {
+func (evenProbe) Cut(source *Source, cut input.Cut) (splits []input.Split, _ error) {
 	for _, in := range source.Inputs {
-		for start := int64(0); start < in.Size; start += size {
-			splits = append(splits, input.Split{File: in.File, Start: start, End: min(start+size, in.Size), Layout: &layout.Layout{}})
+		for start := int64(0); start < in.Size; start += cut.Size {
+			splits = append(splits, input.Split{File: in.File, Start: start, End: min(start+cut.Size, in.Size), Layout: &layout.Layout{}})
 		}
 	}
 	return splits, nil
@@ -77,6 +77,7 @@ func (evenProbe) Cut(source *Source, size int64) (splits []input.Split, _ error)
 
 func TestPlans(t *testing.T) {
 	const gib = 1 << 30
+	lines := func(r *Request) { r.Feed = job.FeedLines }
 	distinct := func(r *Request) { r.Query.Aggregates[0] = job.Aggregate{Kind: aggregate.Distinct, Field: "2"} }
 	median := func(r *Request) { r.Query.Aggregates[0] = job.Aggregate{Kind: aggregate.Median, Field: "2"} }
 	partials := func(r *Request) { r.Output.Partials = true }
@@ -88,26 +89,26 @@ func TestPlans(t *testing.T) {
 		changes []func(*Request)
 		steps   string
 	}{
-		"modest":         {"hdfs://nn/a", gib, nil, "saltmapper --format text --no-salt; merge"},
-		"big":            {"hdfs://nn/a", 9 * gib, nil, "saltmapper --format text --no-salt | sumreducer --sorted; merge"},
-		"big, to HDFS":   {"hdfs://nn/a", 9 * gib, []func(*Request){toHDFS}, "saltmapper --format text --no-salt | sumreducer --sorted --final; publish"},
-		"big, top":       {"hdfs://nn/a", 9 * gib, []func(*Request){toHDFS, func(r *Request) { r.Output.Top = 1 }}, "saltmapper --format text --no-salt | sumreducer --sorted; merge"},
-		"reducers":       {"hdfs://nn/a", 1, []func(*Request){func(r *Request) { r.Reducers = 3 }}, "saltmapper --format text --no-salt | sumreducer --sorted; merge"},
+		"modest":         {"hdfs://nn/a", gib, nil, "unskew map-ranges --no-salt; merge"},
+		"big":            {"hdfs://nn/a", 9 * gib, nil, "unskew map-ranges --no-salt | sumreducer --sorted; merge"},
+		"big, to HDFS":   {"hdfs://nn/a", 9 * gib, []func(*Request){toHDFS}, "unskew map-ranges --no-salt | sumreducer --sorted --final; publish"},
+		"big, top":       {"hdfs://nn/a", 9 * gib, []func(*Request){toHDFS, func(r *Request) { r.Output.Top = 1 }}, "unskew map-ranges --no-salt | sumreducer --sorted; merge"},
+		"reducers":       {"hdfs://nn/a", 1, []func(*Request){func(r *Request) { r.Reducers = 3 }}, "unskew map-ranges --no-salt | sumreducer --sorted; merge"},
 		"local":          {"/a.log.gz", 1, []func(*Request){local}, "saltmapper --format text --no-salt | sumreducer --sorted; merge"},
 		"no combining":   {"/a", 1, []func(*Request){local, func(r *Request) { r.NoCombine = true }}, "saltmapper --format text --no-combine | sumreducer --sorted; desaltmapper | sumreducer --sorted; merge"},
-		"distinct":       {"hdfs://nn/a", 1, []func(*Request){distinct}, "saltmapper --agg distinct:2 --format text --salt-by-value | sumreducer --sorted --count-distinct; desalt"},
-		"big distinct":   {"hdfs://nn/a", 9 * gib, []func(*Request){distinct, toHDFS}, "saltmapper --agg distinct:2 --format text --salt-by-value | sumreducer --sorted --count-distinct; desalt or desaltmapper | sumreducer --sorted --final; publish"},
-		"partials":       {"hdfs://nn/a", 1, []func(*Request){distinct, partials}, "saltmapper --agg distinct:2 --format text --salt-by-value | sumreducer --sorted; desalt"},
-		"big partials":   {"hdfs://nn/a", 9 * gib, []func(*Request){distinct, partials, toHDFS}, "saltmapper --agg distinct:2 --format text --salt-by-value | sumreducer --sorted; desalt or desaltmapper | sumreducer --sorted; publish"},
-		"median":         {"hdfs://nn/a", 1, []func(*Request){median}, "cut; saltmapper --agg median:2 --format text --bands unskew.bands | unskew reduce-bands; search; merge"},
-		"big median":     {"hdfs://nn/a", 9 * gib, []func(*Request){median, toHDFS}, "cut; saltmapper --agg median:2 --format text --bands unskew.bands | unskew reduce-bands; search; merge or cat | sumreducer --sorted --final; publish"},
-		"big numbers":    {"hdfs://nn/a", 9 * gib, []func(*Request){median, partials, toHDFS}, "cut; saltmapper --agg median:2 --format text --bands unskew.bands --for-partials | unskew reduce-bands --for-partials; publish"},
-		"all replicas":   {"hdfs://nn/a", 1, []func(*Request){func(r *Request) { r.Cluster.DataNodes = 3 }}, "unskew map-ranges --no-salt; merge"},
-		"unknown nodes":  {"hdfs://nn/a", 1, []func(*Request){func(r *Request) { r.Cluster.DataNodes = 0 }}, "saltmapper --format text --no-salt; merge"},
+		"distinct":       {"hdfs://nn/a", 1, []func(*Request){distinct}, "unskew map-ranges --agg distinct:2 --salt-by-value | sumreducer --sorted --count-distinct; desalt"},
+		"big distinct":   {"hdfs://nn/a", 9 * gib, []func(*Request){distinct, toHDFS}, "unskew map-ranges --agg distinct:2 --salt-by-value | sumreducer --sorted --count-distinct; desalt or desaltmapper | sumreducer --sorted --final; publish"},
+		"partials":       {"hdfs://nn/a", 1, []func(*Request){distinct, partials}, "unskew map-ranges --agg distinct:2 --salt-by-value | sumreducer --sorted; desalt"},
+		"big partials":   {"hdfs://nn/a", 9 * gib, []func(*Request){distinct, partials, toHDFS}, "unskew map-ranges --agg distinct:2 --salt-by-value | sumreducer --sorted; desalt or desaltmapper | sumreducer --sorted; publish"},
+		"median":         {"hdfs://nn/a", 1, []func(*Request){median}, "cut; unskew map-ranges --agg median:2 --bands unskew.bands | unskew reduce-bands; search; merge"},
+		"big median":     {"hdfs://nn/a", 9 * gib, []func(*Request){median, toHDFS}, "cut; unskew map-ranges --agg median:2 --bands unskew.bands | unskew reduce-bands; search; merge or cat | sumreducer --sorted --final; publish"},
+		"big numbers":    {"hdfs://nn/a", 9 * gib, []func(*Request){median, partials, toHDFS}, "cut; unskew map-ranges --agg median:2 --bands unskew.bands --for-partials | unskew reduce-bands --for-partials; publish"},
+		"lines":          {"hdfs://nn/a", 1, []func(*Request){lines}, "saltmapper --format text --no-salt; merge"},
+		"local ranges":   {"/a", 1, []func(*Request){local, func(r *Request) { r.Feed = job.FeedRanges }}, "unskew map-ranges --no-salt | sumreducer --sorted; merge"},
 		"uploaded":       {"/a", 1, nil, "unskew map-ranges --no-salt; merge"},
 		"csv":            {"hdfs://nn/a.CSV", 1, nil, "unskew map-ranges --no-salt; merge"},
 		"named column":   {"hdfs://nn/a", 1, []func(*Request){func(r *Request) { r.Query.Keys[0] = "k" }}, "unskew map-ranges --key k --no-salt; merge"},
-		"JSON path":      {"hdfs://nn/a.jsonl", 1, []func(*Request){func(r *Request) { r.Query.Keys[0] = "k" }}, "saltmapper --key k --format jsonl --no-salt; merge"},
+		"JSON path":      {"hdfs://nn/a.jsonl", 1, []func(*Request){lines, func(r *Request) { r.Query.Keys[0] = "k" }}, "saltmapper --key k --format jsonl --no-salt; merge"},
 		"snappy":         {"hdfs://nn/a.snappy", 1, nil, "unskew map-ranges --no-salt; merge"},
 		"capital suffix": {"hdfs://nn/a.GZ", 1, nil, "unskew map-ranges --no-salt; merge"},
 		"hidden":         {"hdfs://nn/_a", 1, nil, "unskew map-ranges --no-salt; merge"},
@@ -120,6 +121,29 @@ func TestPlans(t *testing.T) {
 		}
 		if got := summary(mustPlan(t, r, c.path, c.size).steps); got != c.steps {
 			t.Errorf("%s:\n got %s\nwant %s", name, got, c.steps)
+		}
+	}
+}
+
+func TestMappersArePlacedWhereThatGainsLocality(t *testing.T) {
+	for name, c := range map[string]struct {
+		path      string
+		size      int64
+		dataNodes int
+		placed    bool
+	}{
+		"more nodes than replicas": {"hdfs://nn/a", 1 << 32, 20, true},
+		"unknown nodes":            {"hdfs://nn/a.csv", 1 << 32, 0, true},
+		"a replica on each":        {"hdfs://nn/a", 1 << 32, 3, false},
+		"one task":                 {"hdfs://nn/a", 1, 20, false},
+		"uploaded":                 {"/a", 1 << 32, 20, false},
+		"hidden from -input":       {"hdfs://nn/_a", 1 << 32, 20, false},
+	} {
+		r := onCluster()
+		r.Cluster.DataNodes = c.dataNodes
+		script := mustPlan(t, r, c.path, c.size).Script()
+		if strings.Contains(script, "-inputreader") != c.placed || strings.Contains(script, "NLineInputFormat") == c.placed {
+			t.Errorf("%s:\n%s", name, script)
 		}
 	}
 }
@@ -164,7 +188,7 @@ func summary(steps []Step) string {
 
 func TestAScriptPublishesPartsOnlyWithTheirManifest(t *testing.T) {
 	r := onCluster()
-	r.Output.Dir = "hdfs://nn/me/out"
+	r.Output.Dir, r.Feed = "hdfs://nn/me/out", job.FeedLines
 	script := mustPlan(t, r, "hdfs://nn/a", 2*defaultBigInput).Script()
 	rest := script
 	for _, want := range []string{

@@ -29,6 +29,7 @@ type JoinRun struct {
 	Headers   [2]schema.Header
 	Build     job.Side // the side that tasks hold
 	Broadcast bool
+	Big       bool      `json:",omitempty"` // CSV is cut with no pass over it
 	HasHeader bool      // each part has, and not only the first
 	Sides     [2]Ranges `json:"-"` // the files to broadcast, or to sample
 }
@@ -104,6 +105,7 @@ func (s JoinSampling) Store(ctx context.Context, notef Notef) error {
 		return err
 	}
 	c := census.Census{Join: j, Size: JoinSample, Memory: cmp.Or(s.Memory, memory.Default())}
+	c.Size.Peek = s.Run.Big
 	c.Threads = group.Threads(cmp.Or(s.Threads, runtime.GOMAXPROCS(0)), c.Memory)
 	for side, ranges := range s.Run.Sides {
 		j.Sides[side].Spec.SkipBad = math.MaxInt64 // the mappers will say which line is bad

@@ -70,6 +70,20 @@ func (s *sampler) atRowEnds(ctx context.Context, pieces []input.Split) ([]input.
 	return slices.Compact(pieces), nil
 }
 
+// fromRowEnds moves the pieces of a CSV file on to where a row ends, and the first to the file's first row.
+func fromRowEnds(ctx context.Context, pieces []input.Split) ([]input.Split, error) {
+	first, starts := pieces[0], []int64(nil)
+	for _, piece := range pieces[1:] {
+		starts = append(starts, piece.Start)
+	}
+	starts, err := input.PeekRowEnds(ctx, first.File, first.Layout, starts)
+	pieces = pieces[:0]
+	for _, start := range append([]int64{first.Layout.Body}, starts...) {
+		pieces = append(pieces, input.Split{File: first.File, Start: start, End: start + first.Size(), Layout: first.Layout})
+	}
+	return pieces, err
+}
+
 // A scratch is the buffers for reading one piece.
 type scratch struct {
 	block lines.Block

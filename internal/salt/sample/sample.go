@@ -28,6 +28,8 @@ type Size struct {
 	Skim int64
 	// Exact says to take no row of CSV from a guessed place, at the cost of a pass over its file.
 	Exact bool
+	// Peek saves that pass, as in an input.Cut.
+	Peek bool
 }
 
 // SizeFor returns a Size that is small beside a job on that many bytes, and enough
@@ -67,12 +69,12 @@ type Coverage struct {
 // sample weigh the same.
 type sampler struct {
 	input.Reading
-	work     input.Work
-	threads  chan int // the numbers of those that are free
-	fraction float64
-	reach    float64 // the fraction that is gone through, of a file that cannot seek
-	exact    bool
-	fromTop  bool // each file's first line is in the sample
+	work        input.Work
+	threads     chan int // the numbers of those that are free
+	fraction    float64
+	reach       float64 // the fraction that is gone through, of a file that cannot seek
+	exact, peek bool
+	fromTop     bool // each file's first line is in the sample
 
 	mu      sync.Mutex
 	tally   record.Tally
@@ -102,7 +104,7 @@ func Records(ctx context.Context, reading input.Reading, inputs []files.File, si
 	stored, streams := measure(inputs)
 	budget, perStream := size.Bytes, max(size.Bytes/int64(len(inputs)), 1)
 	s.fraction, s.reach = min(float64(max(budget-streams*perStream, 1, 1))/float64(stored), 1), size.reach(stored)
-	s.sample.Of, s.exact = stored, size.Exact
+	s.sample.Of, s.exact, s.peek = stored, size.Exact, size.Peek
 
 	pieces := make([][]input.Split, len(inputs))
 	err := inParallel(ctx, len(inputs), func(ctx context.Context, i int) (err error) {
@@ -192,10 +194,13 @@ func (s *sampler) planFile(ctx context.Context, file files.File, stride int64, s
 		return nil, err
 	}
 	pieces := scatter(file, layout, stride, s.fraction, seed)
-	if s.exact && layout.Quoted {
-		if pieces, err = s.atRowEnds(ctx, pieces); err != nil {
-			return nil, err
-		}
+	if s.exact && layout.Quoted && s.peek {
+		pieces, err = fromRowEnds(ctx, pieces)
+	} else if s.exact && layout.Quoted {
+		pieces, err = s.atRowEnds(ctx, pieces)
+	}
+	if err != nil {
+		return nil, err
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()

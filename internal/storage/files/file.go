@@ -24,7 +24,8 @@ type File struct {
 	BlockSize   int64  // as Hadoop sees it: 32 MiB on a local disk
 	Replication int
 	Identity    Identity `json:",omitzero"`
-	Unclosed    bool     `json:"-"` // Size includes flushed bytes that Hadoop's own splits would leave out
+	Foreign     bool     `json:",omitempty"` // only Hadoop can open it, and only from its start: another scheme, or erasure coding
+	Unclosed    bool     `json:"-"`          // Size includes flushed bytes that Hadoop's own splits would leave out
 
 	// Partition comes from the path as it was listed, and stays with a copy or another name of the file.
 	Partition hive.Partition `json:",omitempty"`
@@ -62,7 +63,12 @@ func (f File) open(offset int64, open func(FileSystem, string, int64) (io.ReadCl
 		return io.NopCloser(os.Stdin), nil
 	}
 	offset = min(offset, max(f.Size, 0))
-	r, err := on(f.Path, func(fsys FileSystem, name string) (io.ReadCloser, error) { return open(fsys, name, offset) })
+	r, err := on(f.Path, func(fsys FileSystem, name string) (io.ReadCloser, error) {
+		if f.Foreign && foreign != nil {
+			fsys = foreign
+		}
+		return open(fsys, name, offset)
+	})
 	if err != nil || f.Size < 0 {
 		return r, err
 	}

@@ -7,6 +7,7 @@
 package files
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -35,6 +36,31 @@ var schemes = map[string]FileSystem{}
 // before any other function of this package.
 func Register(scheme string, fsys FileSystem) { schemes[scheme] = fsys }
 
+var foreign FileSystem
+
+// RegisterForeign makes fsys serve all other schemes, and the files that their own file system marks as Foreign.
+func RegisterForeign(fsys FileSystem) { foreign = fsys }
+
+// ErrForeign is what a FileSystem answers for a file that only Hadoop can make.
+var ErrForeign = errors.New("only Hadoop can open it")
+
+// ForeignCure is for a job that cannot read a Foreign file.
+const ForeignCure = "copy it to a replicated directory on HDFS, with hadoop distcp"
+
+// IsForeign reports whether a file of that name would be Foreign. It need not exist.
+func IsForeign(name string) bool {
+	uri := Parse(name)
+	if _, known := schemes[uri.Scheme]; uri.isLocal() || !known {
+		return !uri.isLocal()
+	}
+	for ; name != ""; name = parent(name) {
+		if entry, err := Stat(name); err == nil {
+			return entry.Foreign
+		}
+	}
+	return false
+}
+
 // on calls op with the file system that serves name, and that system's form of the name.
 func on[T any](name string, op func(FileSystem, string) (T, error)) (T, error) {
 	uri := Parse(name)
@@ -47,6 +73,9 @@ func on[T any](name string, op func(FileSystem, string) (T, error)) (T, error) {
 	var none T
 	if uri.Scheme == "file" {
 		return none, fmt.Errorf("%s: a file URI cannot name another host; write file:///path, with three slashes", name)
+	}
+	if foreign != nil {
+		return op(foreign, name)
 	}
 	return none, fmt.Errorf("%s: %s:// is not supported here; copy the data to a local disk, or pipe it in", name, uri.Scheme)
 }
@@ -74,7 +103,13 @@ func sortByPath(entries []Entry) {
 
 // Create makes a new file in an existing directory, and fails with
 // fs.ErrExist if the name is taken. The data is safe once Close returns nil.
-func Create(name string) (io.WriteCloser, error) { return on(name, FileSystem.Create) }
+func Create(name string) (io.WriteCloser, error) {
+	w, err := on(name, FileSystem.Create)
+	if errors.Is(err, ErrForeign) && foreign != nil {
+		return foreign.Create(name)
+	}
+	return w, err
+}
 
 // MkdirAll makes a directory and its missing parents.
 func MkdirAll(name string) error { return do(name, FileSystem.MkdirAll) }

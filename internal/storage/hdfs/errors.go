@@ -106,7 +106,7 @@ func isDataNodeLost(err error) bool {
 // refuseErasureCoding keeps the client from striped files, which it would take for plain ones.
 func refuseErasureCoding(info fs.FileInfo, cure string) error {
 	if status(info).GetEcPolicy() != nil {
-		return fmt.Errorf("erasure coding is not supported; %s", cure)
+		return fmt.Errorf("erasure coding is not supported here, since %w; %s", files.ErrForeign, cure)
 	}
 	return nil
 }

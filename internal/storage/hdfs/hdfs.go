@@ -131,6 +131,7 @@ func (c *cluster) entry(path string, info fs.FileInfo) files.Entry {
 		Size:        info.Size(),
 		BlockSize:   int64(status(info).GetBlocksize()),
 		Replication: int(status(info).GetBlockReplication()),
+		Foreign:     status(info).GetEcPolicy() != nil,
 		Identity:    files.Identity{Device: c.device(path), Inode: status(info).GetFileId()},
 	}}
 }
