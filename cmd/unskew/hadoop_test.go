@@ -56,7 +56,7 @@ func TestStagesByHandOnYARN(t *testing.T) {
 }
 
 func TestTheHadoopEngineGivesTheReferenceRows(t *testing.T) {
-	// Each is the first random job with that flag and enough rows.
+	// Each is the first random job with that flag, enough rows and no percentile, which would take another plan.
 	for _, c := range []struct{ flag, plan string }{
 		{"csv", "--split-size 20k"},
 		{"jsonl", "--no-combine --reducers 1"},
@@ -64,7 +64,7 @@ func TestTheHadoopEngineGivesTheReferenceRows(t *testing.T) {
 	} {
 		t.Run(c.flag, func(t *testing.T) {
 			var job oracle.Job
-			for seed := uint64(0); !slices.Contains(job.Flags, c.flag) || len(job.Want) < 3000; seed++ {
+			for seed := uint64(0); !slices.Contains(job.Flags, c.flag) || len(job.Want) < 3000 || job.Query.Shape().HasSets(); seed++ {
 				job = oracle.New(t, seed)
 			}
 			if got := onCluster(t, `unskew run --engine hadoop `+c.plan+` "$@"`, slices.Concat(job.Paths, job.Flags)...); got != job.Want {
