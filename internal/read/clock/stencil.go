@@ -35,7 +35,7 @@ func newStencil(pattern string) *stencil {
 		least, greatest = least+bounds[0], greatest+bounds[1]
 	}
 	lacks := func(part byte) bool { return ranges[part][0] != "" }
-	if lacks('Y') || lacks('m') || lacks('d') || lacks('H') != lacks('M') || len(least) < 8 {
+	if lacks('Y') || lacks('m') || lacks('d') || lacks('H') != lacks('M') || strings.HasSuffix(pattern, "%") {
 		return nil
 	}
 	s := &stencil{size: uint32(len(least)), hasClock: !lacks('H')}
