@@ -103,7 +103,7 @@ func Hadoop(ctx context.Context, self, arch, scratch string) (Runner, error) {
 		scratch = cluster.FS + uri.Path
 	}
 	return hadoopRunner{client, plan.Site{
-		Cluster: &plan.Cluster{DataNodes: cluster.DataNodes, LightJVM: yarn.LightJVM}, Config: client.Config, Submit: client.Command,
+		Cluster: &plan.Cluster{DataNodes: cluster.DataNodes, SlotsAreGuessed: cluster.Nodes == 0, LightJVM: yarn.LightJVM}, Config: client.Config, Submit: client.Command,
 		Slots: cluster.Slots, Scratch: files.Join(scratch, "."+scratchName()), StagesDir: programs, Self: self,
 	}}, nil
 }

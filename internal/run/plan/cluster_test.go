@@ -47,3 +47,14 @@ func TestAScriptNamesMoreInputsThanACommandLineHolds(t *testing.T) {
 		t.Errorf("%v is left", left)
 	}
 }
+
+func TestReducersOnAClusterOfUnknownSize(t *testing.T) {
+	for size, want := range map[int64]int{1 << 20: 2, 1 << 30: 8, 16 << 30: 32, 300 << 30: 300, 2 << 40: maxUncounted} {
+		r := onCluster()
+		r.Slots, r.Cluster.SlotsAreGuessed, r.NoCombine = 32, true, true
+		p := mustPlan(t, r, "hdfs://nn/a", size)
+		if got := r.reducers(); got != want || !slices.Contains(p.Reasons, sizeUnknown) || !slices.Contains(p.steps, Step(note(sizeUnknown))) {
+			t.Errorf("%d bytes: got %d reducers, want %d; the reasons are %q", size, got, want, p.Reasons)
+		}
+	}
+}

@@ -158,7 +158,7 @@ func (r *Request) reducers() int {
 	if r.shufflesRecords() {
 		inputEach = 128 << 20
 	}
-	return int(max(min(ceilDiv(r.size(), inputEach), int64(r.Slots)), 2))
+	return int(max(min(ceilDiv(r.size(), inputEach), r.mostReducers()), 2))
 }
 
 // shufflesRecords reports whether mappers may write as much as they read.

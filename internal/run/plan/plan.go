@@ -101,6 +101,10 @@ func Begin(r *Request) *Plan {
 	if r.Output.Dir != "" {
 		p.Add(claimOutput{})
 	}
+	if r.Cluster != nil && r.Cluster.SlotsAreGuessed && r.Reducers == 0 {
+		p.because(sizeUnknown)
+		p.Add(note(sizeUnknown))
+	}
 	p.Add(makeScratch{r.Scratch})
 	for _, in := range r.Inputs() {
 		if in.IsStream() {

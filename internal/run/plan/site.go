@@ -35,8 +35,9 @@ func LocalCommand(self string, args []string) []string {
 
 // A Cluster is what a plan needs to know of one.
 type Cluster struct {
-	DataNodes int    // 0 if the NameNode did not tell
-	LightJVM  string // the options of a JVM that starts quickly
+	DataNodes       int    // 0 if the NameNode did not tell
+	SlotsAreGuessed bool   // the ResourceManager did not tell
+	LightJVM        string // the options of a JVM that starts quickly
 }
 
 // The directories in Scratch.
