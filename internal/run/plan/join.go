@@ -97,7 +97,7 @@ func (p *Plan) chooseStrategy() (held job.Side, broadcast bool, _ error) {
 	if p.Placed[job.Left].textSize() < p.Placed[job.Right].textSize() && p.Joining.Type.Pairs() {
 		slices.Reverse(smallerFirst)
 	}
-	if p.Job.Join.Strategy == job.ByShuffle {
+	if p.Join.Strategy == job.ByShuffle {
 		p.because("both sides go to the reducers, which share the pairs of each hot key")
 		return smallerFirst[0], false, nil
 	}
@@ -110,7 +110,7 @@ func (p *Plan) chooseStrategy() (held job.Side, broadcast bool, _ error) {
 		}
 		reasons = append(reasons, reason)
 	}
-	if p.Job.Join.Strategy == job.ByBroadcast {
+	if p.Join.Strategy == job.ByBroadcast {
 		return 0, false, fmt.Errorf("--strategy broadcast cannot be used: %s, and %s; leave it out", reasons[0], reasons[1])
 	}
 	p.because(fmt.Sprintf("both sides go to the reducers, since %s, and %s", reasons[0], reasons[1]))
