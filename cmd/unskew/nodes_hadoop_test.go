@@ -51,11 +51,11 @@ func TestThreeNodesStayExactWhenOneIsKilled(t *testing.T) {
 		{"a count", `run $IN/clicks.csv --key user`, "direct", "m"},
 		{"a percentile", `run $IN/clicks.csv --key user --agg p95:amount`, "direct", "r"},
 		{"a full join", `join $IN/clicks.csv $IN/users.csv --on user=id --type full`, "direct", "r"},
-		{"an own job", `run $IN/in ` + countLines, "local", "r"},
+		{"an own job", `run $IN/in ` + countLines, "local", "m"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			onThreeNodes(t, "3", `trap 'cluster up' EXIT
-				IN=$HDFS; unskew `+c.job+` --engine hadoop --split-size 2m --stats stats >got & job=$!
+				IN=$HDFS; unskew `+c.job+` --engine hadoop --split-size 3m --stats stats >got & job=$!
 				task="$UNSKEW_CLUSTER_DIR/data/nm-local-dir[23]*/.*YarnChild .*_`+c.task+`_0"
 				until victim=$(pgrep -af "$task"); do kill -0 $job; sleep 0.05; done
 				node=$(grep -o 'nm-local-dir[23]*' <<<"$victim" | sed -n '1s/nm-local-dir//p')
