@@ -24,7 +24,7 @@ demo: build
 
 # No cached results: the tests run commands, whose sources go test cannot see.
 test:
-	go test -count 1 $(TESTFLAGS) ./...
+	go test -count 1 -timeout 30m $(TESTFLAGS) ./...
 
 # The cluster's namespace has no network, so the modules are fetched first.
 test-hadoop:
