@@ -42,7 +42,7 @@ fi
 if [ "${UNSKEW_CLUSTER_SETTINGS:-}" = production ]; then
 	add hdfs dfs.permissions.enabled=true "dfs.replication=$nodes"
 	add yarn yarn.log-aggregation-enable=true
-	add mapred mapreduce.map.maxattempts=4 mapreduce.reduce.maxattempts=4 \
+	add mapred "mapreduce.client.submit.file.replication=$nodes" mapreduce.map.maxattempts=4 mapreduce.reduce.maxattempts=4 \
 		mapreduce.map.speculative=true mapreduce.reduce.speculative=true \
 		mapreduce.jobhistory.address=127.0.0.1:10020 mapreduce.jobhistory.admin.address=127.0.0.1:10033 \
 		mapreduce.jobhistory.webapp.address=127.0.0.1:19888
