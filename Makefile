@@ -35,7 +35,7 @@ test-hadoop:
 # The hardest cluster, for the tests that need it and those that parse what Hadoop prints.
 test-nodes:
 	UNSKEW_HADOOP_VERSION=3.4.2 UNSKEW_CLUSTER_NODES=3 UNSKEW_CLUSTER_SETTINGS=production \
-		$(MAKE) test-hadoop TESTFLAGS="-run 'ThreeNodes|AFailureOnYARN|ASignalEnds' $(TESTFLAGS)"
+		$(MAKE) test-hadoop TESTFLAGS="-run 'TestThreeNodes|TestAFailureOnYARN|TestASignalEndsTheJob' $(TESTFLAGS)"
 
 # The linter's cache is this checkout's own: a shared one replays findings under another checkout's paths.
 lint:
