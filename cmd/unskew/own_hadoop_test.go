@@ -79,7 +79,7 @@ func repeatMapper(t *testing.T, numbers string) string {
 		END
 		echo one >one
 		unskew run one --engine hadoop --reducers 2 --files $(command -v sumreducer)#sum --mapper 'sh map.sh' --merge sumreducer \
-			--reducer 'sh reduce.sh' -D mapreduce.reduce.maxattempts=2 -o $HDFS/out --dry-run >script
+			--reducer 'sh reduce.sh' -D mapreduce.reduce.maxattempts=2 -D mapreduce.reduce.speculative=false -o $HDFS/out --dry-run >script
 		sh script >log 2>&1 &
 		await() { for try in $(seq 900); do if "$@"; then return; fi; sleep 0.1; done; cat log >&2; false; }
 		await grep -q 'reduce [5-9][0-9]%\|reduce 100%' log
